@@ -1,0 +1,14 @@
+/* Where our files are, and how those in conf/ are read. */
+
+#ifndef CONF_H
+#define CONF_H
+
+#include <limits.h>
+
+/* Takes one "key value" line.  Returns NULL, or what is wrong with it. */
+typedef const char *conf_fn(void *, const char *, const char *);
+
+int own_path(char[PATH_MAX], const char *, const char *);
+int conf_read(const char *, conf_fn *, void *);
+
+#endif

@@ -1,0 +1,81 @@
+/*
+ * JSON.  A parsed document points into its text, which must outlive it.
+ * Every accessor takes NULL for "absent", so look-ups chain.
+ */
+
+#ifndef JSON_H
+#define JSON_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "buf.h"
+
+#define JSON_DEPTH_MAX 256
+#define JSON_VALUES_MAX (1 << 20)
+
+/*
+ * What programs other than ours write: invalid UTF-8 and raw control bytes
+ * (but no NUL) in strings, NaN and Infinity.  json_put() mends them all.
+ */
+#define JSON_LAX 0x1
+
+enum json_type {
+	JSON_OBJECT,
+	JSON_ARRAY,
+	JSON_STRING,
+	JSON_NUMBER,
+	JSON_BOOL,
+	JSON_NULL
+};
+
+struct json {
+	const char *raw; /* as written, with its quotes or brackets */
+	unsigned len;
+	unsigned count; /* elements, or members */
+	unsigned span;	/* nodes in this value, itself included */
+	enum json_type type;
+};
+
+/* All zeroes is ready for use; parsing again reuses its memory. */
+struct json_doc {
+	struct json *nodes;
+	void *tokens;
+	size_t cap;
+	const char *error; /* why json_parse() returned NULL */
+	bool too_large;	   /* ... which was depth or the number of values */
+	bool no_memory;	   /* ... which was no fault of the text */
+};
+
+#define JSON_FOREACH(v, array) \
+	for ((v) = json_first(array); (v) != NULL; (v) = json_next(array, v))
+
+/* "k" is each key in turn, and "k + 1" its value. */
+#define JSON_FOREACH_MEMBER(k, object)              \
+	for ((k) = json_first(object); (k) != NULL; \
+	     (k) = json_next(object, (k) + 1))
+
+/* json.c */
+const struct json *json_parse(struct json_doc *, const char *, size_t, int);
+void json_free(struct json_doc *);
+
+/* json_get.c */
+const struct json *json_first(const struct json *);
+const struct json *json_next(const struct json *, const struct json *);
+const struct json *json_get(const struct json *, const char *);
+bool json_is(const struct json *, enum json_type);
+bool json_true(const struct json *);
+bool json_streq(const struct json *, const char *);
+bool json_unique(const struct json *);
+int json_integer(const struct json *, long long, long long, long long *);
+int json_string(const struct json *, struct buf *);
+
+/* json_put.c */
+void json_put(struct buf *, const struct json *);
+void json_put_raw(struct buf *, const struct json *);
+void json_put_string(struct buf *, const char *, size_t);
+void json_put_cstring(struct buf *, const char *);
+void json_put_key(struct buf *, const char *);
+void json_put_member(struct buf *, const struct json *, const char *);
+
+#endif
