@@ -1,0 +1,25 @@
+#include <endian.h>
+#include <stdint.h>
+
+#include "hash.h"
+
+void
+hash_init(struct hash *h)
+{
+	SHA256Init(&h->sha);
+}
+
+void
+hash_field(struct hash *h, const void *data, size_t len)
+{
+	uint64_t prefix = htole64(len);
+
+	SHA256Update(&h->sha, (const uint8_t *)&prefix, sizeof(prefix));
+	SHA256Update(&h->sha, data, len);
+}
+
+void
+hash_end(struct hash *h, char hex[HASH_SIZE])
+{
+	SHA256End(&h->sha, hex);
+}
