@@ -1,0 +1,56 @@
+# make lint   every check on every file, or on FILES=... alone
+#
+# A check on a file is a target of its own, so that they run side by side.
+
+FILES ?= $(wildcard $(shell git ls-files -co --exclude-standard 2>/dev/null || \
+	   find . -name build -prune -o -type f -printf '%P\n'))
+
+# $(call run_by,REGEX) gives the files whose #! line ends so.
+run_by = $(shell awk '/^\#!.*[ \/]$(1)$$/ { print FILENAME } { nextfile }' \
+	   $(LINTED) </dev/null)
+
+.PHONY: lint lint-files
+
+lint: setup-lint
+	@$(MAKE) -s -k -j$$(nproc) -Otarget lint-files
+
+ifeq ($(MAKECMDGOALS),lint-files)
+LINTED	:= $(FILES)
+C	:= $(filter %.c,$(LINTED))
+SH	:= $(sort $(filter %.sh %.bash %.bats,$(LINTED)) $(call run_by,(ba)?sh))
+PY	:= $(sort $(filter %.py,$(LINTED)) $(call run_by,python3))
+TYPED	:= $(filter-out t/%,$(PY))
+CHECKS	:= $(C:%=tidy/%) $(C:%=werror/%) $(SH:%=shellcheck/%) \
+	   $(addprefix format/,$(filter %.c %.h,$(LINTED))) \
+	   $(addprefix mandoc/,$(filter man/%,$(LINTED))) \
+	   $(if $(PY),flake8) $(if $(TYPED),mypy)
+C_FLAGS	:= $(DEFS) -isystem build/lean/include
+
+lint-files: $(CHECKS)
+	@echo "lint: $(words $(CHECKS)) checks, no findings"
+
+format/%:
+	clang-format --dry-run -Werror $*
+
+tidy/%:
+	out=$$(clang-tidy --quiet $* -- $(C_FLAGS) 2>&1) || \
+	    { printf '%s\n' "$$out"; false; }
+
+# Some of the compiler's warnings come from its optimiser, so compile in full.
+werror/%:
+	$(CC) $(C_FLAGS) $(WARN) -Werror $(HARDEN) -O2 -S -o /dev/null $*
+
+shellcheck/%:
+	shellcheck -x -P SCRIPTDIR $*
+
+mandoc/%:
+	mandoc -Tlint -Wwarning $*
+
+# Debian's own Python, whichever one is first on PATH.
+flake8:
+	/usr/bin/python3 -m flake8 $(PY)
+
+mypy:
+	/usr/bin/python3 -m mypy --strict --scripts-are-modules \
+	    --cache-dir build/mypy --no-error-summary $(TYPED)
+endif

@@ -1,0 +1,29 @@
+# make setup        Debian's packages for the programs, and Lean
+# make setup-test   and those for the tests
+# make setup-lint   and those for make lint
+# make setup-bench  and those for benchmarks and fuzzing
+
+PACKAGES	:= gcc jq libbsd-dev libc6-dev libjsmn-dev libmd-dev \
+		   libseccomp-dev libsqlite3-dev libxxhash-dev zlib1g-dev
+PACKAGES_TEST	:= bats bats-assert bats-support dpkg-dev git libnats-dev \
+		   mandoc nats-server openssl parallel procps python3 \
+		   python3-pip python3-setuptools python3-wheel sqlite3 \
+		   util-linux
+PACKAGES_LINT	:= clang-format clang-tidy flake8 libnats-dev mandoc mypy \
+		   shellcheck
+PACKAGES_BENCH	:= bubblewrap clang libclang-rt-dev python3
+
+.PHONY: setup setup-test setup-lint setup-bench
+
+setup-test: MORE := $(PACKAGES_TEST)
+setup-lint: MORE := $(PACKAGES_LINT)
+setup-bench: MORE := $(PACKAGES_BENCH)
+
+# One call for all, so that whoever may not install is given one command.
+setup setup-test setup-lint setup-bench:
+	@.mk/packages $(sort $(PACKAGES) $(MORE))
+	@$(MAKE) -s build/lean
+
+build/lean:
+	@mkdir -p build
+	@prefix=$$(.mk/lean) && ln -sfn "$$prefix" $@
