@@ -1,0 +1,2 @@
+FIXTURES += build/t/scripted
+$(eval $(call program,t/scripted,$(wildcard t/scripted/*.c),-pthread))

@@ -1,0 +1,18 @@
+#ifndef SCRIPTED_H
+#define SCRIPTED_H
+
+#include <stdbool.h>
+
+#define TALK_FD 3
+#define SEEN_SIZE 65536
+
+/* What a fork inherits from the engine. */
+struct engine {
+	const char *imports;
+	unsigned char *seen; /* shared: how often each text has been met */
+};
+
+void converse(const struct engine *, bool);
+void nap(long);
+
+#endif

@@ -1,0 +1,2 @@
+PROGRAMS += build/bin/worker
+$(eval $(call program,bin/worker,$(wildcard worker/*.c),))
