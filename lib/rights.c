@@ -80,7 +80,7 @@ static const struct call signal_any[] = {
 };
 
 static const struct call reap[] = {
-	ANY(wait4), ANY(waitid),
+	ANY(wait4), ANY(waitid), ANY(getpgid), ANY(getsid),
 	END
 };
 
@@ -149,7 +149,7 @@ static const struct call watch[] = {
 	ANY(timer_create), ANY(timer_settime), ANY(timer_delete),
 	IF(ioctl, IS(1, (uint32_t)SECCOMP_IOCTL_NOTIF_RECV)),
 	IF(ioctl, IS(1, (uint32_t)SECCOMP_IOCTL_NOTIF_SEND)),
-	ANY(ftruncate), ANY(unlinkat),
+	ANY(unlinkat),
 	END
 };
 
@@ -164,7 +164,7 @@ static const struct call programs[] = {
 	ANY(landlock_add_rule), ANY(landlock_restrict_self), ANY(capget),
 	ANY(capset), ANY(getgroups), ANY(getresuid), ANY(getresgid),
 	ANY(setuid), ANY(setgid), ANY(setresuid), ANY(setresgid), ANY(setsid),
-	ANY(getsid), ANY(setpgid), ANY(getpgid), ANY(getpgrp),
+	ANY(setpgid), ANY(getpgrp),
 
 	ANY(getrlimit), ANY(setrlimit), IF(prlimit64, IS(0, 0)),
 	ANY(getpriority), IF(setpriority, IS(0, PRIO_PROCESS), IS(1, 0)),
@@ -250,9 +250,11 @@ const struct rights rights[ROLE_COUNT] = {
 	/* Under Landlock, these two could not measure or end the jail. */
 	[ROLE_SUPERVISOR] = { "supervisor",
 		.calls = { stdio, signal_any, events, reap, read_files, watch },
-		.capabilities = ANY_OWNER },
+		.capabilities = ANY_OWNER | 1U << CAP_KILL |
+		    1U << CAP_SYS_PTRACE },
 	[ROLE_KEEPER] = { "keeper",
-		.calls = { stdio, signal_any, reap, read_files } },
+		.calls = { stdio, signal_any, reap, read_files },
+		.capabilities = 1U << CAP_KILL },
 
 	/* The network of a jail in namespaces is an interface that is down. */
 	[ROLE_JAIL] = { JAILED(signal_any, attributes, internet) },

@@ -1,0 +1,64 @@
+/* The command's environment and working folder. */
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "buf.h"
+#include "jail.h"
+#include "proofgate.h"
+
+static const char *const inherited[] = { "LANG", "LC_ALL", "LC_CTYPE", "TERM",
+	"TZ" };
+
+/* Those folders of the caller's PATH that the jail shows. */
+static const char *
+prune_path(const struct jail *j, struct buf *pruned)
+{
+	char *rest = getenv("PATH"), *folder;
+
+	while ((folder = strsep(&rest, ":")) != NULL)
+		if (*folder == '/' && view_shows(j, folder))
+			buf_printf(
+			    pruned, "%s%s", pruned->len > 0 ? ":" : "", folder);
+	return pruned->len > 0 && !pruned->failed ? pruned->data :
+						    "/usr/bin:/bin";
+}
+
+static void
+set(const char *name, const char *value)
+{
+	if (value != NULL && setenv(name, value, 1) == -1)
+		fail("set %s", name);
+}
+
+void
+environment_enter(const struct jail *j)
+{
+	const char *values[nitems(inherited)], *path, *start = "/";
+	struct buf pruned = { 0 };
+	size_t i;
+
+	path = prune_path(j, &pruned);
+	for (i = 0; i < nitems(inherited); i++)
+		values[i] = getenv(inherited[i]);
+	clearenv();
+	for (i = 0; i < nitems(inherited); i++)
+		set(inherited[i], values[i]);
+	set("PATH", path);
+	set("HOME", j->tier == TIER_NAMESPACES ? "/tmp" : "/");
+	set("HOME", j->scratch);
+	if (j->tier == TIER_LANDLOCK)
+		set("TMPDIR", j->scratch);
+	for (i = 0; j->environment[i] != NULL; i++)
+		if (putenv(j->environment[i]) != 0)
+			fail("set %s", j->environment[i]);
+	buf_free(&pruned);
+
+	if (j->scratch != NULL)
+		start = j->scratch;
+	else if (j->cwd != NULL && view_shows(j, j->cwd))
+		start = j->cwd;
+	if (chdir(start) == -1 && (start == j->scratch || chdir("/") == -1))
+		fail("enter %s", start);
+}

@@ -1,0 +1,119 @@
+/* Who the jail is: its ids, and its lack of capabilities. */
+
+#include <sys/prctl.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <linux/securebits.h>
+
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "jail.h"
+#include "mounts.h"
+#include "proc.h"
+
+static int
+map_id(pid_t pid, const char *file, unsigned inside, unsigned outside)
+{
+	char line[32];
+
+	snprintf(line, sizeof(line), "%u %u 1\n", inside, outside);
+	return proc_write(pid, file, line);
+}
+
+/*
+ * From outside, give the keeper's namespace its one user.  Root stays the
+ * namespace's owner, so other processes of nobody's have no say in it.
+ */
+void
+identity_map(pid_t keeper)
+{
+	bool root = geteuid() == 0;
+	uid_t uid = root ? NOBODY : geteuid();
+	gid_t gid = root ? NOBODY : getegid();
+
+	if (!root && proc_write(keeper, "setgroups", "deny") == -1)
+		fail_host("deny setgroups");
+	if (map_id(keeper, "uid_map", uid, uid) == -1)
+		fail_host("map uid %u", uid);
+	if (map_id(keeper, "gid_map", gid, gid) == -1)
+		fail_host("map gid %u", gid);
+}
+
+/* Even without capabilities, uid 0 owns the host's files and has no limits. */
+void
+identity_assume(bool root)
+{
+	if (root &&
+	    (setgroups(0, NULL) == -1 ||
+		setresgid(NOBODY, NOBODY, NOBODY) == -1 ||
+		setresuid(NOBODY, NOBODY, NOBODY) == -1))
+		fail_host("become uid %d", NOBODY);
+}
+
+/* A user namespace in which a file's owners stand for nobody, or -1. */
+static int
+stand_in(const struct stat *st)
+{
+	pid_t pid;
+	int fd = -1;
+
+	pid = (pid_t)syscall(SYS_clone, CLONE_NEWUSER | SIGCHLD, 0, 0, 0, 0);
+	if (pid == -1)
+		return -1;
+	if (pid == 0) /* its credentials last until it is reaped */
+		_exit(0);
+	if (map_id(pid, "uid_map", st->st_uid, NOBODY) == 0 &&
+	    map_id(pid, "gid_map", st->st_gid, NOBODY) == 0)
+		fd = proc_open(pid, "ns/user", O_RDONLY);
+	waitpid(pid, NULL, 0);
+	return fd;
+}
+
+/*
+ * Root has named a scratch folder that nobody could not write.  Let the jail
+ * act there, and only there, as the folder's owner.  Not every file system
+ * can; the keeper finds out, and says so.
+ */
+void
+identity_lend(const struct entry *scratch)
+{
+	struct tree_attributes set = { .set = TREE_MAP_IDS };
+	struct stat st;
+	int fd;
+
+	if (fstat(scratch->tree, &st) == -1 || st.st_uid == NOBODY ||
+	    (st.st_mode & S_IWOTH) != 0 || (fd = stand_in(&st)) == -1)
+		return;
+	set.user_namespace = (uint64_t)fd;
+	tree_set(scratch->tree, set);
+	close(fd);
+}
+
+/*
+ * See that no program can bring capabilities back; confine() then drops those
+ * in hand.  Whoever may not do this has no_new_privs to the same end.
+ */
+void
+identity_disarm(void)
+{
+	const unsigned long bits = SECBIT_NOROOT | SECBIT_NOROOT_LOCKED |
+	    SECBIT_NO_SETUID_FIXUP | SECBIT_NO_SETUID_FIXUP_LOCKED |
+	    SECBIT_KEEP_CAPS_LOCKED | SECBIT_NO_CAP_AMBIENT_RAISE |
+	    SECBIT_NO_CAP_AMBIENT_RAISE_LOCKED;
+	unsigned long n = 0;
+
+	if (prctl(PR_SET_SECUREBITS, bits) == -1 && errno != EPERM)
+		fail("lock the securebits");
+	while (prctl(PR_CAPBSET_DROP, n) == 0)
+		n++;
+	if (errno != (n == 0 ? EPERM : EINVAL))
+		fail("drop capability %lu", n);
+}

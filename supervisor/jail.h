@@ -1,0 +1,121 @@
+/*
+ * Building a jail.  Three processes take part:
+ *
+ *	supervisor	stays outside, and watches
+ *	  keeper	adopts and ends all below it; pid 1 in namespaces
+ *	    command
+ *
+ * A socket pair, the lifeline, joins the supervisor to the other two.
+ */
+
+#ifndef JAIL_H
+#define JAIL_H
+
+#include <sys/types.h>
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+#define EXIT_SIGNAL(signo) (128 + (signo))
+
+#define NOBODY 65534 /* whom root becomes */
+
+enum tier {
+	TIER_NAMESPACES,
+	TIER_LANDLOCK,
+	TIER_NONE
+};
+
+/* Of two at one path, the later in this order covers the earlier. */
+enum kind {
+	KIND_FOLDER, /* an empty one, on the way to something */
+	KIND_LINK,
+	KIND_PROC,
+	KIND_TMP,
+	KIND_DEVICE,
+	KIND_SYSTEM,
+	KIND_READ,
+	KIND_SCRATCH
+};
+
+/* One thing that the jail shows.  No folder in its path is a link. */
+struct entry {
+	enum kind kind;
+	char *path;
+	char *target; /* of a link */
+	int tree;     /* a detached mount, or -1 */
+};
+
+struct jail {
+	enum tier tier;
+	bool check;
+	char **command;
+	const char **read; /* these two end in NULL */
+	char **environment;
+	int *keep; /* ends in -1 */
+	const char *scratch;
+	const char *pidfile;
+	int watch_fd;
+	long long memory_mib;
+	long long file_mib;
+	long long processes;
+	int nice;
+
+	const char *cwd;    /* the caller's, or NULL */
+	struct entry *view; /* parents before their children */
+	size_t entries;
+	pid_t keeper;
+	int lifeline;
+};
+
+/* command.c */
+_Noreturn void command_run(const struct jail *);
+
+/* descriptors.c */
+void descriptors_check(const struct jail *);
+void descriptors_close(const int *, int);
+void descriptors_release(const struct jail *);
+
+/* environment.c */
+void environment_enter(const struct jail *);
+
+/* fail.c */
+_Noreturn void fail(const char *, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void fail_host(const char *, ...)
+    __attribute__((format(printf, 1, 2)));
+
+/* fence.c */
+void fence_raise(const struct jail *);
+
+/* identity.c */
+void identity_map(pid_t);
+void identity_assume(bool);
+void identity_lend(const struct entry *);
+void identity_disarm(void);
+
+/* keeper.c */
+void keeper_start(struct jail *);
+int keeper_status(const struct jail *);
+void keeper_stop(const struct jail *);
+
+/* mounts.c */
+void mounts_take(struct jail *, bool);
+void mounts_enter(struct jail *);
+
+/* options.c */
+extern const char *const tier_names[];
+void options_read(struct jail *, int, char *[]);
+
+/* pidfile.c */
+void pidfile_claim(const struct jail *);
+void pidfile_publish(pid_t);
+void pidfile_withdraw(void);
+
+/* view.c */
+void view_plan(struct jail *);
+bool view_shows(const struct jail *, const char *);
+bool path_within(const char *, const char *);
+
+#endif

@@ -1,0 +1,6 @@
+PROGRAMS += build/bin/supervisor
+$(eval $(call program,bin/supervisor,$(wildcard supervisor/*.c),))
+
+.PHONY: bench-jail
+bench-jail: all
+	t/bench/jail

@@ -1,0 +1,190 @@
+#include <sys/wait.h>
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io.h"
+#include "proc.h"
+#include "proofgate.h"
+
+#define NAME_SIZE 64
+#define TEXT_MAX (64 * MIB)
+
+struct visit {
+	pid_t pid;
+	proc_fn *fn;
+	void *arg;
+	int error;
+};
+
+static const char *
+locate(char path[NAME_SIZE], pid_t pid, const char *file)
+{
+	snprintf(path, NAME_SIZE, "/proc/%d/%s", pid, file);
+	return path;
+}
+
+int
+proc_open(pid_t pid, const char *file, int flags)
+{
+	char path[NAME_SIZE];
+
+	return open(locate(path, pid, file), flags | O_CLOEXEC);
+}
+
+/* The text, which is good until the next call; or NULL. */
+const char *
+proc_read(pid_t pid, const char *file)
+{
+	static struct buf text;
+	char path[NAME_SIZE];
+
+	buf_reset(&text);
+	if (read_file(locate(path, pid, file), TEXT_MAX, &text) == -1)
+		return NULL;
+	return buf_str(&text);
+}
+
+int
+proc_write(pid_t pid, const char *file, const char *text)
+{
+	int fd, result;
+
+	if ((fd = proc_open(pid, file, O_WRONLY)) == -1)
+		return -1;
+	result = write_all(fd, text, strlen(text));
+	close(fd);
+	return result;
+}
+
+/*
+ * The number after a key such as "\nPid:", or -1.  With the newline, no
+ * process can forge a key by the name that it gives itself.
+ */
+int64_t
+proc_field(const char *text, const char *key)
+{
+	if (text == NULL || (text = strstr(text, key)) == NULL)
+		return -1;
+	return strtoll(text + strlen(key), NULL, 10);
+}
+
+/* Not positive if it is no pidfd, or its process is gone or out of sight. */
+pid_t
+proc_of_pidfd(int pidfd)
+{
+	char file[32];
+
+	snprintf(file, sizeof(file), "fdinfo/%d", pidfd);
+	return (pid_t)proc_field(proc_read(getpid(), file), "\nPid:");
+}
+
+/* Until this is true of a pidfd, its pid can be no other process's. */
+bool
+proc_ended(int pidfd)
+{
+	struct pollfd p = { .fd = pidfd, .events = POLLIN };
+
+	return poll(&p, 1, 0) == 1;
+}
+
+bool
+proc_descends(pid_t pid, pid_t ancestor)
+{
+	while (pid > 1) {
+		pid = (pid_t)proc_field(proc_read(pid, "status"), "\nPPid:");
+		if (pid == ancestor)
+			return true;
+	}
+	return false;
+}
+
+int
+proc_threads(pid_t pid, proc_fn *fn, void *arg)
+{
+	char path[NAME_SIZE];
+	const struct dirent *d;
+	DIR *dir;
+
+	if ((dir = opendir(locate(path, pid, "task"))) == NULL)
+		return -1;
+	while ((d = readdir(dir)) != NULL)
+		if (d->d_name[0] != '.')
+			fn((pid_t)strtol(d->d_name, NULL, 10), arg);
+	return closedir(dir);
+}
+
+static void
+visit_children(pid_t thread, void *arg)
+{
+	struct visit *v = arg;
+	struct buf list = { 0 };
+	char file[32], path[NAME_SIZE], *end;
+	const char *p;
+	pid_t child;
+
+	snprintf(file, sizeof(file), "task/%d/children", thread);
+	if (read_file(locate(path, v->pid, file), TEXT_MAX, &list) == -1 &&
+	    errno != ENOENT && errno != ESRCH)
+		v->error = errno;
+	for (p = buf_str(&list); (child = (pid_t)strtol(p, &end, 10)) > 0;
+	     p = end)
+		v->fn(child, v->arg);
+	buf_free(&list);
+}
+
+/* Each thread has children of its own. */
+int
+proc_children(pid_t pid, proc_fn *fn, void *arg)
+{
+	struct visit v = { pid, fn, arg, 0 };
+
+	if (proc_threads(pid, visit_children, &v) == -1)
+		return -1;
+	errno = v.error;
+	return v.error == 0 ? 0 : -1;
+}
+
+/*
+ * A child's pid is ours until we reap it.  Its group goes too, at a stroke,
+ * or a line of short-lived forks might stay a step ahead for ever.
+ */
+static void
+kill_child(pid_t child, void *found)
+{
+	pid_t group = getpgid(child);
+
+	if (getsid(child) == getsid(0))
+		return;
+	if (group > 1)
+		kill(-group, SIGKILL);
+	kill(child, SIGKILL);
+	*(bool *)found = true;
+}
+
+/*
+ * End and reap the descendants of this process, which is a subreaper.  Those
+ * in its own session are not the jail's: a shell left them to it, by exec.
+ */
+void
+proc_sweep(void)
+{
+	bool found;
+
+	do {
+		while (waitpid(-1, NULL, WNOHANG | __WALL) > 0)
+			continue;
+		found = false;
+		if (proc_children(getpid(), kill_child, &found) == -1)
+			found = errno != ENOENT;
+		if (found)
+			poll(NULL, 0, 1);
+	} while (found);
+}

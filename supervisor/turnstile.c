@@ -1,0 +1,68 @@
+/*
+ * The kernel's cap on threads is one for the whole jail, and a process could
+ * take all of it between two readings.  So each thread is counted before it
+ * starts.  Forks do not pass this way: a signal could fail the wait with
+ * EINTR, which shells do not expect; pthread_create(3) blocks them.
+ */
+
+#include <sys/ioctl.h>
+#include <sys/prctl.h>
+
+#include <linux/seccomp.h>
+
+#include <err.h>
+#include <errno.h>
+#include <sched.h>
+#include <seccomp.h>
+
+#include "proc.h"
+#include "turnstile.h"
+#include "watchdog.h"
+
+/* In the command: the descriptor to answer on, or -1. */
+int
+turnstile_install(void)
+{
+	scmp_filter_ctx filter;
+	int error, fd = -1;
+
+	if ((filter = seccomp_init(SCMP_ACT_ALLOW)) == NULL)
+		fail("make a seccomp filter");
+	if ((error = seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1)) ==
+		0 &&
+	    (error = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(clone),
+		 1, SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD))) ==
+		0 &&
+	    (error = seccomp_load(filter)) == 0)
+		fd = seccomp_notify_fd(filter);
+	seccomp_release(filter);
+	/* There is one listener to a process, and some containers have it. */
+	if ((errno = -error) != 0)
+		warn("threads will be counted after they start, not before: "
+		     "seccomp notification");
+	return fd;
+}
+
+/*
+ * Answering "continue" is safe here, as nothing in the caller's memory has
+ * been looked at.  Threads that ask at once may overshoot by their number.
+ */
+void
+turnstile_answer(int fd)
+{
+	struct seccomp_notif question = { 0 };
+	struct seccomp_notif_resp answer = { 0 };
+	const char *status;
+
+	if (ioctl(fd, SECCOMP_IOCTL_NOTIF_RECV, &question) == -1)
+		return;
+	answer.id = question.id;
+	status = proc_read((pid_t)question.pid, "status");
+	if (status != NULL &&
+	    budget_admits((pid_t)proc_field(status, "\nTgid:"),
+		proc_field(status, "\nThreads:") + 1))
+		answer.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+	else
+		answer.error = -EAGAIN;
+	ioctl(fd, SECCOMP_IOCTL_NOTIF_SEND, &answer);
+}
