@@ -1,9 +1,33 @@
 /* Writing JSON, on one line and in valid UTF-8. */
 
+#include <endian.h>
 #include <string.h>
 
 #include "json.h"
 #include "utf8.h"
+
+/* The length up to the first quote, backslash or control byte. */
+size_t
+json_plain_span(const char *s, size_t len)
+{
+	const uint64_t ones = 0x0101010101010101, tops = ones << 7;
+	uint64_t found, word;
+	size_t i;
+
+	/* A borrow can mark a byte wrongly, but only after a true find. */
+	for (i = 0; len - i >= sizeof(word); i += sizeof(word)) {
+		memcpy(&word, s + i, sizeof(word));
+		word = le64toh(word);
+		found = ((word ^ ones * '"') - ones) |
+		    ((word ^ ones * '\\') - ones) | (word - ones * ' ');
+		if ((found &= ~word & tops) != 0)
+			return i + (size_t)__builtin_ctzll(found) / 8;
+	}
+	while (i < len && (unsigned char)s[i] >= ' ' && s[i] != '"' &&
+	    s[i] != '\\')
+		i++;
+	return i;
+}
 
 /*
  * A byte that is not UTF-8 becomes a lone surrogate, as in Python, so that

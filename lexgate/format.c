@@ -1,0 +1,132 @@
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "bounds.h"
+#include "format.h"
+#include "layout.h"
+#include "tidy.h"
+
+#define MAGIC(bytes) bytes, sizeof(bytes) - 1
+#define PACKED(name, command)                                 \
+	"this is " name " data: pipe it in, as in \"" command \
+	" FILE | lexgate\""
+#define TABLE(name, reader)                                               \
+	"this is " name ": convert it to JSON Lines, as with python3 -c " \
+	"'import pandas, sys; pandas." reader                             \
+	".to_json(sys.stdout, orient=\"records\", lines=True)' FILE"
+
+static const struct {
+	const char *magic;
+	size_t len;
+	const char *advice;
+} foreign[] = {
+	{ MAGIC("PAR1"), TABLE("Parquet", "read_parquet(sys.argv[1])") },
+	{ MAGIC("ARROW1"), TABLE("Arrow", "read_feather(sys.argv[1])") },
+	{ MAGIC("\xff\xff\xff\xff"),
+	    "this is an Arrow stream: convert it to JSON Lines, as with "
+	    "Dataset.to_json() of Python's datasets" },
+	{ MAGIC("\x80\x04\x95"),
+	    TABLE("a pickle", "read_pickle(sys.argv[1])") },
+	{ MAGIC("\x80\x05\x95"),
+	    TABLE("a pickle", "read_pickle(sys.argv[1])") },
+	{ MAGIC("\x28\xb5\x2f\xfd"), PACKED("zstd", "zstd -dc") },
+	{ MAGIC("\3757zXZ"), PACKED("xz", "xz -dc") },
+	{ MAGIC("BZh"), PACKED("bzip2", "bzip2 -dc") },
+	{ MAGIC("\x1f\x8b"), PACKED("twice-packed gzip", "gzip -dc") },
+	{ MAGIC("PK\3\4"),
+	    "this is a zip archive or a spreadsheet: unpack it, as with "
+	    "\"unzip -p FILE | lexgate\", or convert it to JSON Lines" },
+};
+
+bool
+format_has_suffix(const char *path, const char *suffix)
+{
+	size_t len = strlen(path), n = strlen(suffix);
+
+	return len > n && strcasecmp(path + len - n, suffix) == 0;
+}
+
+/* From the first thing that is not blank, having read at least its line. */
+static const char *
+first_line(struct source *s)
+{
+	const char *p;
+
+	do {
+		p = buf_str(&s->text);
+		p += tidy_bom(p, s->text.len);
+		p += strspn(p, " \t\r\n");
+	} while (strpbrk(p, "\r\n") == NULL && *p != '{' && *p != '[' &&
+	    s->text.len < LABEL_MAX && source_more(s));
+
+	/* Even a read that brought nothing may have moved the text. */
+	p = buf_str(&s->text);
+	p += tidy_bom(p, s->text.len);
+	return p + strspn(p, " \t\r\n");
+}
+
+bool
+format_is_json(struct source *s)
+{
+	const char *p = first_line(s);
+
+	return *p == '{' || *p == '[';
+}
+
+/* Does it begin as a Lean file does?  Anything else may be a bad first job. */
+bool
+format_is_lean(struct source *s)
+{
+	static const char *const starts[] = { "import ", "module\n", "module\r",
+		"open ", "set_option ", "namespace ", "theorem ", "lemma ",
+		"example ", "def ", "/-", "--" };
+	const char *p = first_line(s);
+	size_t i;
+
+	for (i = 0; i < nitems(starts); i++)
+		if (strncmp(p, starts[i], strlen(starts[i])) == 0)
+			return true;
+	return false;
+}
+
+/* A row of two names or more, one of them that of a field we know. */
+static bool
+is_heading(const char *p)
+{
+	size_t cells = 0, n;
+	bool known = false;
+
+	for (;; p++) {
+		p += strspn(p, " \"");
+		for (n = 0; isalnum((unsigned char)p[n]) ||
+		     (p[n] != '\0' && strchr("_.-", p[n]) != NULL);
+		     n++)
+			continue;
+		known |= layout_knows(p, n);
+		cells++;
+		p += n + strspn(p + n, " \"");
+		if (*p == '\0' || strchr(",;\t|", *p) == NULL)
+			return known && cells > 1 && *p != ':';
+	}
+}
+
+/* What to do with a file of a kind that we know and do not read; else NULL. */
+const char *
+format_foreign(struct source *s)
+{
+	const char *line = first_line(s);
+	size_t i;
+
+	for (i = 0; i < nitems(foreign); i++)
+		if (s->text.len >= foreign[i].len &&
+		    memcmp(s->text.data, foreign[i].magic, foreign[i].len) == 0)
+			return foreign[i].advice;
+	if (s->text.len > 262 && memcmp(s->text.data + 257, "ustar", 5) == 0 &&
+	    s->text.data[99] == '\0')
+		return PACKED("tar", "tar -xOf");
+	if (is_heading(line))
+		return TABLE("CSV",
+		    "read_csv(sys.argv[1], sep=None, engine=\"python\")");
+	return NULL;
+}

@@ -1,0 +1,41 @@
+/* One problem and one candidate, on their way through the gate. */
+
+#ifndef JOB_H
+#define JOB_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "buf.h"
+#include "gate.h"
+#include "layout.h"
+#include "options.h"
+#include "reference.h"
+
+/* Set "options" and zero the rest; the buffers serve job after job. */
+struct job {
+	const struct options *options;
+	struct buf labels; /* the JSON members id, problem_id and meta */
+	struct reference ref;
+	bool self_stated;
+
+	enum part form;
+	struct buf text; /* the candidate as given */
+	bool has_text;
+	bool own_line; /* a continuation that was written for "by" and a newline
+			*/
+
+	struct buf code;
+	bool has_code;
+	struct buf scratch;
+	struct ruling ruling;
+};
+
+void job_reset(struct job *);
+int job_hash(struct job *);
+int job_gate(struct job *);
+int job_too_large(struct job *, const char *);
+int job_bad(struct job *, const char *);
+void job_free(struct job *);
+
+#endif

@@ -1,0 +1,135 @@
+/* lexgate: jobs in; a plan or a refusal out for each.  It never runs Lean. */
+
+#include <sys/stat.h>
+
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "confine.h"
+#include "intake.h"
+#include "options.h"
+#include "output.h"
+#include "proofgate.h"
+
+/* Regular files past this many are opened in their turn, by name. */
+#define OPEN_AHEAD 16
+
+/* Not to wait for a FIFO's writer, who may be busy with the one before. */
+static int
+open_input(const char *path)
+{
+	if (strcmp(path, "-") == 0)
+		return STDIN_FILENO;
+	return open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+}
+
+/*
+ * Find every input before judging any, and give up all else.  Returns their
+ * descriptors, with -1 for each that may still be opened.
+ */
+static int *
+open_and_confine(const struct options *o)
+{
+	const char **later;
+	struct stat st;
+	size_t i, n = 0;
+	int *fds;
+
+	if ((fds = calloc(o->file_count, sizeof(*fds))) == NULL ||
+	    (later = calloc(o->file_count + 1, sizeof(*later))) == NULL)
+		err(EXIT_MACHINE, NULL);
+	for (i = 0; i < o->file_count; i++) {
+		if ((fds[i] = open_input(o->files[i])) == -1 ||
+		    fstat(fds[i], &st) == -1)
+			err(EXIT_USAGE, "%s", o->files[i]);
+		if (S_ISDIR(st.st_mode))
+			errx(EXIT_USAGE,
+			    "%s: is a folder; name the files in it",
+			    o->files[i]);
+		if (i >= OPEN_AHEAD && fds[i] != STDIN_FILENO &&
+		    S_ISREG(st.st_mode) && st.st_nlink > 0) {
+			close(fds[i]);
+			fds[i] = -1;
+			later[n++] = o->files[i];
+		}
+	}
+	if (confine(ROLE_LEXGATE, later) == -1)
+		exit(EXIT_MACHINE);
+	free(later);
+	return fds;
+}
+
+static void
+flush(void)
+{
+	if (output_flush() == -1)
+		err(EXIT_MACHINE, "standard output");
+}
+
+/* -1, after a warning, if the file could not be read to its end. */
+static int
+gate_file(struct intake *in, const char *path, int fd)
+{
+	struct source s = { .fd = fd != -1 ? fd : open_input(path),
+		.before_read = output_flush };
+	enum intake_result result;
+
+	if (s.fd == -1) {
+		warn("%s", path);
+		return -1;
+	}
+	if (s.fd == STDIN_FILENO)
+		path = "stdin";
+	result = intake_file(in, path, &s);
+	flush();
+	if (result == INTAKE_FAILED || s.no_memory)
+		errx(EXIT_MACHINE, "%s: %s", path, strerror(ENOMEM));
+	if (result == INTAKE_BAD_FILE)
+		warnx("%s: %s", path, s.error);
+	source_free(&s);
+	if (s.fd != STDIN_FILENO)
+		close(s.fd);
+	return result == INTAKE_DONE ? 0 : -1;
+}
+
+int
+main(int argc, char **argv)
+{
+	static struct options options;
+	struct intake in = { .job.options = &options };
+	bool unread = false;
+	size_t i;
+	int *fds;
+
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
+		err(EXIT_MACHINE, "standard output");
+	switch (options_read(&options, argc, argv)) {
+	case OPTIONS_BAD:
+		return EXIT_USAGE;
+	case OPTIONS_DONE:
+		if (fflush(stdout) == EOF)
+			err(EXIT_MACHINE, "standard output");
+		return 0;
+	case OPTIONS_RUN:
+		break;
+	}
+
+	fds = open_and_confine(&options);
+	for (i = 0; i < options.file_count; i++)
+		unread |= gate_file(&in, options.files[i], fds[i]) == -1;
+	output_hint();
+
+	intake_free(&in);
+	free(fds);
+	if (unread)
+		return EXIT_USAGE;
+	return output_any_error() ? EXIT_JOB_ERROR : 0;
+}

@@ -1,0 +1,156 @@
+/*
+ * Lines gather here until there are enough for a write(2), or until lexgate
+ * is about to wait for input.  Nothing is copied from a record unless it is
+ * named below, so no job can bring a verdict or a plan of its own.
+ */
+
+#include <err.h>
+#include <errno.h>
+#include <unistd.h>
+
+#include "bounds.h"
+#include "io.h"
+#include "output.h"
+
+#define BATCH (64 * KIB)
+#define HINT_AFTER 1000 /* refusals; a stream may never end */
+
+static struct buf pending;
+static int failure; /* an errno, for good */
+static size_t errors, refusals, relaxed_would_allow;
+
+static void
+put_text(const char *key, const struct buf *text)
+{
+	json_put_key(&pending, key);
+	json_put_string(&pending, text->data, text->len);
+}
+
+static void
+put_string(const char *key, const char *value)
+{
+	if (value == NULL)
+		return;
+	json_put_key(&pending, key);
+	json_put_cstring(&pending, value);
+}
+
+static void
+put_flag(const char *key, bool value)
+{
+	if (!value)
+		return;
+	json_put_key(&pending, key);
+	buf_puts(&pending, "true");
+}
+
+static void
+put_members(const struct buf *members)
+{
+	buf_putc(&pending, ',');
+	buf_add(&pending, members->data, members->len);
+}
+
+/* The job in our own layout, to be gated again; and its code. */
+static void
+put_candidate(const struct job *j)
+{
+	json_put_key(&pending, "job");
+	buf_putc(&pending, '{');
+	if (!j->self_stated)
+		put_text("statement", &j->ref.statement);
+	else if (j->ref.header.len > 0)
+		put_text("header", &j->ref.header);
+	put_text(layout_part_name(j->form), &j->text);
+	if (j->ref.answer.len > 0)
+		put_text("answer", &j->ref.answer);
+	buf_putc(&pending, '}');
+	if (j->has_code)
+		put_text("code", &j->code);
+}
+
+static void
+put_labels(const struct job *j)
+{
+	const struct options *o = j->options;
+
+	buf_printf(&pending, "{\"schema\":%d", SCHEMA);
+	put_members(&j->labels);
+	put_string("policy", policy_name(o->policy));
+	put_string("policy_hash", policy_hash(o->policy));
+	put_string("policy_path", policy_path(o->policy));
+	if (j->ruling.problem[0] != '\0')
+		put_string("problem", j->ruling.problem);
+	put_flag("self_stated", j->self_stated);
+	put_flag("show_code", o->show_code);
+}
+
+/* What the input's limits let through can still grow sixfold in escapes. */
+static enum verdict
+put_line(const struct job *j)
+{
+	size_t labelled, start = pending.len;
+
+	put_labels(j);
+	labelled = pending.len;
+	if (j->has_text)
+		put_candidate(j);
+	put_members(&j->ruling.members);
+	if (pending.len - start + 2 <= PLAN_MAX)
+		return j->ruling.verdict;
+	pending.len = labelled;
+	verdict_put_reason(&pending, "too_large");
+	json_put_key(&pending, "messages");
+	buf_putc(&pending, '[');
+	verdict_put_message(&pending, "gate", "the plan is longer than 64 MiB");
+	buf_putc(&pending, ']');
+	return VERDICT_REJECT;
+}
+
+int
+output_job(const struct job *j)
+{
+	enum verdict verdict = put_line(j);
+
+	buf_puts(&pending, "}\n");
+	errors += verdict == VERDICT_ERROR;
+	if (verdict == VERDICT_REJECT) {
+		relaxed_would_allow += j->ruling.relaxed_would_allow;
+		if (++refusals % HINT_AFTER == 0)
+			output_hint();
+	}
+	return pending.len >= BATCH || pending.failed ? output_flush() : 0;
+}
+
+int
+output_flush(void)
+{
+	if (failure == 0 && pending.failed)
+		failure = ENOMEM;
+	if (failure == 0 &&
+	    write_all(STDOUT_FILENO, pending.data, pending.len) == -1)
+		failure = errno;
+	buf_reset(&pending);
+	errno = failure;
+	return failure == 0 ? 0 : -1;
+}
+
+bool
+output_any_error(void)
+{
+	return errors > 0;
+}
+
+/* Once in a run, if the policy looks like the wrong one for this prover. */
+void
+output_hint(void)
+{
+	static bool given;
+
+	if (given || relaxed_would_allow <= refusals / 2)
+		return;
+	given = true;
+	warnx("the relaxed policy would allow %zu of the %zu refused so far; "
+	      "to apply it, use --policy relaxed",
+	    relaxed_would_allow, refusals);
+}

@@ -1,0 +1,30 @@
+/* The trusted side of a job: its problem, and the answer to any hole. */
+
+#ifndef REFERENCE_H
+#define REFERENCE_H
+
+#include <stdbool.h>
+
+#include "buf.h"
+#include "json.h"
+#include "layout.h"
+
+/* What is empty is absent.  All zeroes is ready for use, again and again. */
+struct reference {
+	struct buf header;
+	struct buf statement; /* with the header joined in */
+	struct buf answer;
+	struct buf scratch;
+};
+
+const char *reference_check(struct buf *);
+int reference_load(const char *, struct buf *);
+void reference_complete(const struct buf *, const struct buf *, struct buf *);
+int reference_read(struct reference *, const struct layout *,
+    const struct json *, const struct buf *, struct buf *);
+void reference_answer(
+    struct reference *, const struct layout *, const struct json *);
+bool reference_failed(const struct reference *);
+void reference_free(struct reference *);
+
+#endif
