@@ -1,0 +1,211 @@
+/*
+ * The user's cache: one flat folder of files named KIND-KEY, each put in place
+ * whole.  It holds programs that we run, so it must be this user's alone.
+ * Any of it may be deleted while no broker runs.
+ */
+
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <dirent.h>
+#include <err.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "io.h"
+#include "toolchain.h"
+
+#define KEEP_SECONDS (60 * 24 * 60 * 60) /* since an entry's last use */
+#define KEY_LEN 32
+
+static bool
+is_ours(const char *path, mode_t forbidden)
+{
+	struct stat st;
+
+	return stat(path, &st) == 0 && S_ISDIR(st.st_mode) &&
+	    st.st_uid == geteuid() && (st.st_mode & forbidden) == 0;
+}
+
+/* Make "path" if need be, and return its real name if it will do. */
+static const char *
+claim(const char *path)
+{
+	mkdir(path, 0700);
+	if ((path = realpath(path, NULL)) == NULL ||
+	    !is_ours(path, S_IWGRP | S_IWOTH) || access(path, W_OK) == -1)
+		return NULL;
+	return path;
+}
+
+static void
+make_folders(const char *path)
+{
+	char *parent = need(strdup(path));
+
+	if (mkdir(path, 0700) == -1 && errno == ENOENT) {
+		make_folders(dirname(parent));
+		mkdir(path, 0700);
+	}
+	free(parent);
+}
+
+/* sudo may leave HOME as it was; root must not settle in there. */
+static const char *
+claim_in_home(const char *home)
+{
+	if (home == NULL || *home != '/' || !is_ours(home, 0))
+		return NULL;
+	mkdir(format("%s/.cache", home), 0700);
+	return claim(format("%s/.cache/proofgate", home));
+}
+
+/* In a folder that all can write, a link could be turned elsewhere later. */
+static const char *
+claim_in_public(const char *folder)
+{
+	const char *path = format("%s/proofgate-%u", folder, geteuid());
+	struct stat st;
+
+	mkdir(path, 0700);
+	if (lstat(path, &st) == -1 || !S_ISDIR(st.st_mode))
+		return NULL;
+	return claim(path);
+}
+
+static const char *
+cache_folder(void)
+{
+	static const char *folder;
+	const char *base = getenv("XDG_CACHE_HOME");
+	struct passwd *user;
+
+	if (folder == NULL && base != NULL && *base == '/') {
+		make_folders(base);
+		folder = claim(format("%s/proofgate", base));
+	}
+	if (folder == NULL)
+		folder = claim_in_home(getenv("HOME"));
+	if (folder == NULL && (user = getpwuid(geteuid())) != NULL)
+		folder = claim_in_home(user->pw_dir);
+	if (folder == NULL)
+		folder = claim_in_public("/var/tmp");
+	if (folder == NULL)
+		folder = claim_in_public("/tmp");
+	return folder;
+}
+
+/* NULL if there is no cache, which the functions below take in their stride. */
+const char *
+cache_path(const char *kind, const char *key)
+{
+	const char *folder = cache_folder();
+
+	return folder ? format("%s/%s-%.*s", folder, kind, KEY_LEN, key) : NULL;
+}
+
+/* Asking counts as use, of a link and of what it leads to. */
+bool
+cache_has(const char *path)
+{
+	return path != NULL && utimensat(AT_FDCWD, path, NULL, 0) == 0 &&
+	    utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) == 0;
+}
+
+static void
+prune(void)
+{
+	const struct dirent *entry;
+	time_t oldest = time(NULL) - KEEP_SECONDS;
+	struct stat st;
+	DIR *dir;
+
+	if ((dir = opendir(cache_folder())) == NULL)
+		return;
+	while ((entry = readdir(dir)) != NULL)
+		if (entry->d_name[0] != '.' &&
+		    fstatat(dirfd(dir), entry->d_name, &st,
+			AT_SYMLINK_NOFOLLOW) == 0 &&
+		    st.st_mtime < oldest)
+			remove_tree(
+			    format("%s/%s", cache_folder(), entry->d_name));
+	closedir(dir);
+}
+
+/* What cannot be stored is only worked out again. */
+void
+cache_store(const char *path, const void *data, size_t len)
+{
+	char *temporary;
+	int fd, result;
+
+	if (path == NULL)
+		return;
+	temporary = format("%s.XXXXXX", path);
+	if ((fd = mkostemp(temporary, O_CLOEXEC)) == -1)
+		return;
+	result = write_all(fd, data, len);
+	if (close(fd) == -1 || result == -1 || rename(temporary, path) == -1)
+		unlink(temporary);
+}
+
+/*
+ * Wait until nobody else is building this kind of thing; closing the result
+ * lets the next one in.  The lock only saves work, so it may fail.
+ */
+int
+cache_lock(const char *kind)
+{
+	const char *path = cache_path(kind, "lock");
+	int fd;
+
+	if (path == NULL ||
+	    (fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) == -1)
+		return -1;
+	futimens(fd, NULL);
+	if (flock(fd, LOCK_EX | LOCK_NB) == -1 && errno == EWOULDBLOCK) {
+		warnx("waiting for another process's %s build", kind);
+		flock(fd, LOCK_EX);
+	}
+	return fd;
+}
+
+/* A new folder from which files can be renamed into the cache, or NULL. */
+const char *
+scratch_make(void)
+{
+	char *path;
+
+	if (cache_folder() == NULL) {
+		warnx("no cache folder; set XDG_CACHE_HOME to one of your own");
+		return NULL;
+	}
+	prune();
+	if (mkdtemp(path = format("%s/tmp-XXXXXX", cache_folder())) == NULL) {
+		warn("%s", cache_folder());
+		return NULL;
+	}
+	return path;
+}
+
+static int
+remove_one(const char *path, const struct stat *st, int type, struct FTW *ftw)
+{
+	(void)st, (void)type, (void)ftw;
+	remove(path);
+	return 0;
+}
+
+void
+remove_tree(const char *path)
+{
+	nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}

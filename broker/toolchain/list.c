@@ -1,0 +1,67 @@
+/* Strings and lists of them.  Without memory there is nothing left to do. */
+
+#include <err.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "proofgate.h"
+#include "toolchain.h"
+
+void *
+need(void *memory)
+{
+	if (memory == NULL)
+		errx(EXIT_MACHINE, "out of memory");
+	return memory;
+}
+
+char *
+format(const char *fmt, ...)
+{
+	va_list ap;
+	char *text;
+
+	va_start(ap, fmt);
+	if (vasprintf(&text, fmt, ap) == -1)
+		text = NULL;
+	va_end(ap);
+	return need(text);
+}
+
+/* The list keeps "item" itself, not a copy. */
+void
+list_add(struct list *list, const char *item)
+{
+	if ((list->count & (list->count - 1)) == 0)
+		list->v = need(reallocarray(
+		    list->v, 2 * list->count + 2, sizeof(*list->v)));
+	list->v[list->count++] = item;
+	list->v[list->count] = NULL;
+}
+
+void
+list_add_once(struct list *list, const char *item)
+{
+	size_t i;
+
+	for (i = list->count; i > 0; i--)
+		if (strcmp(list->v[i - 1], item) == 0)
+			return;
+	list_add(list, item);
+}
+
+bool
+has_prefix(const char *text, const char *prefix)
+{
+	return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool
+has_suffix(const char *text, const char *suffix)
+{
+	size_t len = strlen(text), n = strlen(suffix);
+
+	return len >= n && strcmp(text + len - n, suffix) == 0;
+}
