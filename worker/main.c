@@ -58,7 +58,7 @@ static const char help[] =
     "      --certificate MIB  size of a certificate (256)\n"
     "      --threads N        threads of a process (64)\n"
     "      --requests N       replace a process after this many (1000)\n"
-    "      --growth MIB       replace a process that has grown this much (128)\n"
+    "      --growth MIB       replace a process that has grown this much (256)\n"
     "      --all-errors       go on after a proof's first error\n"
     "  -h, --help             print this\n"
     "      --version          print the version\n";
@@ -133,7 +133,7 @@ configure(struct worker *w, int argc, char *argv[])
 		.messages = 16 * MIB,
 		.certificate = 256 * MIB,
 		.requests = 1000,
-		.growth_kib = 128 * KIB };
+		.growth_kib = 256 * KIB };
 	while ((option = getopt_long(argc, argv, "hm:t:", options, NULL)) != -1)
 		take_option(w, option);
 	if (optind < argc)

@@ -1,0 +1,5 @@
+# make ceiling   the verifier's own exam (FILES=... adds tables of cases)
+.PHONY: ceiling
+ceiling: setup-test
+	@$(MAKE) -s -j$$(nproc) all
+	t/ceiling/run $(if $(filter command line,$(origin FILES)),$(FILES))
