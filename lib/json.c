@@ -48,7 +48,7 @@ string_end(const char *p, const char *end)
  * jsmn takes time in the square of the depth.
  */
 static size_t
-survey(const char *p, const char *end)
+survey(const char *p, const char *end, size_t depth_max)
 {
 	size_t depth = 0, values = 1;
 
@@ -60,7 +60,7 @@ survey(const char *p, const char *end)
 			break;
 		case '[':
 		case '{':
-			if (++depth > JSON_DEPTH_MAX)
+			if (++depth > depth_max)
 				return 0;
 			/* FALLTHROUGH */
 		case ',':
@@ -244,14 +244,14 @@ json_parse(struct json_doc *doc, const char *text, size_t len, int flags)
 {
 	struct walk w = { .text = text, .len = len, .lax = flags & JSON_LAX };
 	jsmn_parser parser;
-	size_t values;
+	size_t room = flags & JSON_WRAPPED ? 4 : 1, values;
 	int count;
 
 	doc->too_large = doc->no_memory = false;
 	if (len == 0)
 		return refuse(doc, "empty text");
-	values = survey(text, text + len);
-	if (values == 0 || values > JSON_VALUES_MAX || len > INT_MAX) {
+	values = survey(text, text + len, room * JSON_DEPTH_MAX);
+	if (values == 0 || values > room * JSON_VALUES_MAX || len > INT_MAX) {
 		doc->too_large = true;
 		return refuse(
 		    doc, values == 0 ? "nested too deeply" : "too many values");

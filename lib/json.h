@@ -20,6 +20,9 @@
  */
 #define JSON_LAX 0x1
 
+/* An envelope around a few documents, each of which may be at the limits. */
+#define JSON_WRAPPED 0x2
+
 enum json_type {
 	JSON_OBJECT,
 	JSON_ARRAY,

@@ -1,0 +1,187 @@
+/* A ledger as JSON Lines. */
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "io.h"
+#include "ledger.h"
+#include "proofgate.h"
+
+/* So much is read under one lock, which is let go before any is written. */
+#define STRETCH_ROWS 4096
+#define STRETCH_BYTES (4 * MIB)
+
+/* clang-format off */
+/* ?4 is the policy and ?5 the start of the pin, or NULL for any. */
+#define CHOSEN(v) \
+	"(?4 IS NULL OR " v ".policy IN " \
+	"(SELECT id FROM policy WHERE name = ?4)) AND " \
+	"(?5 IS NULL OR " v ".setting IN " \
+	"(SELECT id FROM setting WHERE instr(pin_hash, ?5) = 1))"
+
+/* Rows after ?1, up to ?2, as they stood at ?3; with messages if ?6. */
+static const char rows[] =
+	"SELECT v.id, job, EXISTS (SELECT 1 FROM verdict n "
+	"WHERE n.job = v.job AND n.nth = v.nth AND n.id > v.id "
+	"AND n.id <= ?3 AND " CHOSEN("n") "), "
+	"j.name, problem_id, " TEXT("j.meta") ", self_stated, "
+	"verdict, reasons, CASE WHEN ?6 THEN " TEXT("v.messages") " END, "
+	"CASE WHEN ?6 THEN " TEXT("v.axioms") " END, " TEXT("v.problem") ", "
+	"p.name, jail, pin, ms, limits, source = 'cache', recheck, "
+	"strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch') "
+	"FROM verdict v LEFT JOIN job j ON j.id = v.job "
+	"LEFT JOIN policy p ON p.id = v.policy "
+	"LEFT JOIN setting s ON s.id = v.setting "
+	"WHERE v.id > ?1 AND v.id <= ?2 AND " CHOSEN("v") " ORDER BY v.id";
+
+static const char job_text[] =
+	"SELECT " TEXT("job.statement") ", " TEXT("job.candidate") " "
+	"FROM job WHERE id = ?";
+
+enum column {
+	ROW, JOB, SUPERSEDED, NAME, PROBLEM_ID, META, SELF_STATED, VERDICT,
+	REASONS, MESSAGES, AXIOMS, PROBLEM, POLICY, JAIL, PIN, MS, LIMITS,
+	CACHED, RECHECK, TIME
+};
+/* clang-format on */
+
+/* "figures" is the history less its bulk: all that tally counts. */
+static const struct form {
+	const char *name;
+	bool jobs;
+	bool messages;
+	bool history;
+} forms[] = {
+	{ "jobs", .jobs = true },
+	{ "verdicts", .messages = true },
+	{ "history", .messages = true, .history = true },
+	{ "figures", .history = true },
+};
+
+/* A member from a column that holds JSON, unless it is NULL. */
+void
+put_column(struct buf *b, const char *key, sqlite3_stmt *q, int column)
+{
+	const char *text = sql_text(q, column);
+
+	if (*text == '\0')
+		return;
+	json_put_key(b, key);
+	buf_puts(b, text);
+}
+
+void
+put_string(struct buf *b, const char *key, const char *text)
+{
+	json_put_key(b, key);
+	json_put_cstring(b, text);
+}
+
+static void
+put_flag(struct buf *b, const char *key, sqlite3_stmt *q, int column)
+{
+	if (sqlite3_column_int(q, column) == 0)
+		return;
+	json_put_key(b, key);
+	buf_puts(b, "true");
+}
+
+/* The members of a job that lexgate gates. */
+void
+put_job_text(struct ledger *l, struct buf *b, int64_t job)
+{
+	sqlite3_stmt *q = sql_query(l, job_text, "i", job);
+	const char *candidate;
+	size_t len;
+
+	if (!sql_row(l, q))
+		return;
+	put_column(b, "statement", q, 0);
+	if ((len = strlen(candidate = sql_text(q, 1))) <= strlen("{}"))
+		return;
+	if (b->len > 0 && b->data[b->len - 1] != '{')
+		buf_putc(b, ',');
+	buf_add(b, candidate + 1, len - 2);
+}
+
+static void
+put_verdict(struct buf *b, sqlite3_stmt *q)
+{
+	const char *verdict = sql_text(q, VERDICT);
+
+	put_string(b, "verdict", verdict);
+	json_put_key(b, "reward");
+	if (strcmp(verdict, "error") == 0)
+		buf_puts(b, "null");
+	else
+		buf_putc(b, strcmp(verdict, "accept") == 0 ? '1' : '0');
+	put_column(b, "reasons", q, REASONS);
+	put_column(b, "messages", q, MESSAGES);
+	put_column(b, "axioms", q, AXIOMS);
+	put_column(b, "problem", q, PROBLEM);
+	put_string(b, "policy", sql_text(q, POLICY));
+	put_string(b, "jail", sql_text(q, JAIL));
+	put_column(b, "pin", q, PIN);
+	put_column(b, "limits", q, LIMITS);
+	put_column(b, "ms", q, MS);
+	put_flag(b, "cached", q, CACHED);
+	put_flag(b, "reverified", q, RECHECK);
+	put_flag(b, "superseded", q, SUPERSEDED);
+	put_string(b, "time", sql_text(q, TIME));
+}
+
+static void
+put_row(struct ledger *l, struct buf *b, const struct form *f, sqlite3_stmt *q)
+{
+	if (!f->history && sqlite3_column_int(q, SUPERSEDED))
+		return;
+	if (*sql_text(q, NAME) == '\0' || *sql_text(q, PIN) == '\0')
+		fail_damaged(l, "rows are missing");
+	buf_putc(b, '{');
+	if (!f->jobs)
+		buf_printf(b, "\"schema\":%d", SCHEMA);
+	put_column(b, "id", q, NAME);
+	put_column(b, "problem_id", q, PROBLEM_ID);
+	put_column(b, "meta", q, META);
+	put_flag(b, "self_stated", q, SELF_STATED);
+	if (f->jobs)
+		put_job_text(l, b, sqlite3_column_int64(q, JOB));
+	else
+		put_verdict(b, q);
+	buf_puts(b, "}\n");
+}
+
+void
+export_lines(struct ledger *l, const struct selection *s)
+{
+	const struct form *f = forms;
+	struct buf out = { 0 };
+	sqlite3_stmt *q;
+	int64_t at = 0, end, last;
+
+	while (strcmp(f->name, s->what) != 0)
+		if (++f == forms + nitems(forms)) {
+			fail(l, EXIT_USAGE, "it holds no %s", s->what);
+			return;
+		}
+	last = sql_number(l, "SELECT max(id) FROM verdict", "");
+	for (; at < last && l->status == 0; at = end) {
+		end = last - at > STRETCH_ROWS ? at + STRETCH_ROWS : last;
+		buf_reset(&out);
+		sql_begin(l, false);
+		q = sql_query(l, rows, "iiissb", at, end, last, s->policy,
+		    s->pin, f->messages);
+		while (out.len < STRETCH_BYTES && sql_row(l, q))
+			put_row(l, &out, f, q);
+		if (out.len >= STRETCH_BYTES)
+			end = sqlite3_column_int64(q, ROW);
+		sql_end(l);
+		if (out.failed)
+			fail_memory(l);
+		if (l->status == 0 &&
+		    write_all(STDOUT_FILENO, out.data, out.len) == -1)
+			fail(l, EXIT_MACHINE, "export: %s", strerror(errno));
+	}
+	buf_free(&out);
+}

@@ -1,0 +1,2 @@
+PROGRAMS += build/libexec/ledger
+$(eval $(call program,libexec/ledger,$(wildcard broker/ledger/*.c),-lsqlite3))

@@ -1,0 +1,197 @@
+/*
+ * What reverify asks.  A job is checked again once for each policy and
+ * project that a broker judged it under; a request may replace either.
+ */
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+#include "ledger.h"
+#include "proofgate.h"
+
+#define SURVEY_JOBS 1000
+
+/* What is known of a job under one policy and project. */
+struct past {
+	int64_t last;	 /* the verdict to compare with */
+	int64_t checked; /* the latest that did not come from the cache */
+	bool accepted;	 /* when it was last decided */
+	struct buf pin;
+};
+
+static int64_t
+integer(struct ledger *l, const struct json *request, const char *name)
+{
+	long long n;
+
+	if (json_integer(json_get(request, name), 0, INT64_MAX / 2, &n) == 0)
+		return n;
+	fail(l, EXIT_MACHINE, "a request lacks \"%s\"", name);
+	return 0;
+}
+
+/*
+ * Under a policy or project that is new to the job, its nearest record
+ * stands in.  A fault of the machine says nothing, unless nothing else does.
+ */
+static void
+recall(struct ledger *l, int64_t job, const char *policy, const char *project,
+    struct past *p)
+{
+	sqlite3_stmt *q;
+	const char *verdict;
+	bool decided = false;
+	int nearest = 0;
+
+	q = sql_query(l,
+	    "SELECT 4 * (reasons != '[\"infrastructure\"]') + "
+	    "2 * (coalesce(path, name) = ?) + (coalesce(project, '') = ?), "
+	    "v.id, source != 'cache', verdict, pin_hash FROM verdict v "
+	    "JOIN policy p ON p.id = v.policy "
+	    "JOIN setting s ON s.id = v.setting "
+	    "WHERE job = ? ORDER BY 1 DESC, 2 DESC",
+	    "ssi", policy, project, job);
+	p->last = p->checked = 0;
+	p->accepted = false;
+	buf_reset(&p->pin);
+	while ((p->checked == 0 || !decided) && sql_row(l, q)) {
+		if (p->last == 0) {
+			nearest = sqlite3_column_int(q, 0);
+			p->last = sqlite3_column_int64(q, 1);
+			buf_puts(&p->pin, sql_text(q, 4));
+		} else if (sqlite3_column_int(q, 0) != nearest)
+			break;
+		if (p->checked == 0 && sqlite3_column_int(q, 2))
+			p->checked = sqlite3_column_int64(q, 1);
+		verdict = sql_text(q, 3);
+		if (!decided) {
+			p->accepted = strcmp(verdict, "accept") == 0;
+			decided = p->accepted || strcmp(verdict, "reject") == 0;
+		}
+	}
+	if (p->checked == 0)
+		p->checked = p->last;
+}
+
+/*
+ * {}: try to be the only reverify on this ledger, until we exit.  The lock is
+ * on the first byte, far from those that SQLite uses.
+ */
+void
+op_lock(struct ledger *l, const struct json *request, struct buf *reply)
+{
+	struct flock lock = { .l_type = F_WRLCK, .l_len = 1 };
+
+	(void)request;
+	l->locked = fcntl(l->fd, F_OFD_SETLK, &lock) == 0;
+	if (!l->locked && errno != EAGAIN && errno != EACCES)
+		fail(l, EXIT_MACHINE, "cannot lock it: %s", strerror(errno));
+	buf_printf(reply, ",\"locked\":%s", l->locked ? "true" : "false");
+	if (l->locked)
+		sql_script(l,
+		    "CREATE TEMP TABLE IF NOT EXISTS held AS "
+		    "SELECT * FROM verdict LIMIT 0");
+}
+
+/*
+ * {"after":JOB,"policy"?,"project"?}: the checks due for the next stretch of
+ * jobs, and where to go on from, or 0.  No project is "".
+ */
+void
+op_survey(struct ledger *l, const struct json *request, struct buf *reply)
+{
+	static struct past past;
+	sqlite3_stmt *q;
+	int64_t after = integer(l, request, "after"), job;
+	int64_t end = after + SURVEY_JOBS;
+	const char *comma = "";
+
+	q = sql_query(l,
+	    "SELECT DISTINCT job, coalesce(?, path, p.name), "
+	    "coalesce(?, project, ''), self_stated FROM verdict v "
+	    "JOIN job j ON j.id = v.job JOIN policy p ON p.id = v.policy "
+	    "JOIN setting s ON s.id = v.setting WHERE job > ? AND job <= ? "
+	    "AND NOT recheck AND candidate IS NOT NULL AND p.name != ''",
+	    "ttii", json_get(request, "policy"), json_get(request, "project"),
+	    after, end);
+	buf_puts(reply, ",\"checks\":[");
+	for (; sql_row(l, q); comma = ",") {
+		job = sqlite3_column_int64(q, 0);
+		recall(l, job, sql_text(q, 1), sql_text(q, 2), &past);
+		buf_printf(reply,
+		    "%s{\"job\":%lld,\"self_stated\":%s,\"last\":%lld,"
+		    "\"checked\":%lld,\"accepted\":%s",
+		    comma, (long long)job,
+		    sqlite3_column_int(q, 3) ? "true" : "false",
+		    (long long)past.last, (long long)past.checked,
+		    past.accepted ? "true" : "false");
+		put_string(reply, "policy", sql_text(q, 1));
+		put_string(reply, "project", sql_text(q, 2));
+		put_string(reply, "pin", buf_str(&past.pin));
+		buf_putc(reply, '}');
+	}
+	if (sql_number(l, "SELECT 1 FROM job WHERE id > ?", "i", end) == 0)
+		end = 0;
+	buf_printf(reply, "],\"next\":%lld", (long long)end);
+}
+
+/* {"verdict":ID}: that verdict in brief, and the text of its job. */
+void
+op_fetch(struct ledger *l, const struct json *request, struct buf *reply)
+{
+	sqlite3_stmt *q;
+
+	q = sql_query(l,
+	    "SELECT job, j.name, problem_id, verdict, reasons, pin, p.name "
+	    "FROM verdict v JOIN job j ON j.id = v.job "
+	    "JOIN policy p ON p.id = v.policy "
+	    "JOIN setting s ON s.id = v.setting WHERE v.id = ?",
+	    "i", integer(l, request, "verdict"));
+	if (!sql_row(l, q)) {
+		fail_damaged(l, "rows are missing");
+		return;
+	}
+	buf_puts(reply, ",\"was\":{");
+	put_column(reply, "id", q, 1);
+	put_column(reply, "problem_id", q, 2);
+	put_string(reply, "verdict", sql_text(q, 3));
+	put_column(reply, "reasons", q, 4);
+	put_column(reply, "pin", q, 5);
+	put_string(reply, "policy", sql_text(q, 6));
+	buf_puts(reply, "},\"job\":{");
+	put_job_text(l, reply, sqlite3_column_int64(q, 0));
+	buf_putc(reply, '}');
+}
+
+/*
+ * {"job":JOB,"hold":BOOL,"plan":LINE,"verdict":VERDICT}: a new verdict for
+ * every sample of the job.
+ */
+void
+op_recheck(struct ledger *l, const struct json *request, struct buf *reply)
+{
+	struct sample s = { .job = integer(l, request, "job"),
+		.recheck = true };
+	int64_t samples;
+
+	(void)reply;
+	if (!l->locked)
+		fail(l, EXIT_MACHINE, "a recheck came without the lock");
+	samples = sql_number(
+	    l, "SELECT max(nth) FROM verdict WHERE job = ?", "i", s.job);
+	for (s.nth = 1; s.nth <= samples && l->status == 0; s.nth++)
+		store_verdict(
+		    l, &s, request, json_true(json_get(request, "hold")));
+}
+
+/* {}: add the verdicts that were held.  Without this they are forgotten. */
+void
+op_release(struct ledger *l, const struct json *request, struct buf *reply)
+{
+	(void)request;
+	(void)reply;
+	if (l->locked)
+		sql_script(l,
+		    "INSERT INTO verdict SELECT * FROM held; DELETE FROM held");
+}

@@ -1,0 +1,73 @@
+/*
+ * Version 1.  A released schema never changes: its successor gets a new
+ * number, a step that converts it, and a fixture in t/fixtures.
+ *
+ * Rows are only ever added.  A reader therefore takes a snapshot by noting
+ * the highest id, and need hold no lock from one stretch of rows to the next.
+ */
+
+#include "ledger.h"
+
+#define STRING(x) #x
+#define NUMBER(x) STRING(x)
+
+/* clang-format off */
+const char schema[] =
+"PRAGMA application_id = " NUMBER(LEDGER_APPLICATION) ";\n"
+"PRAGMA user_version = " NUMBER(LEDGER_VERSION) ";\n"
+
+"CREATE TABLE text (\n"
+"  id INTEGER PRIMARY KEY,\n"
+"  hash BLOB NOT NULL UNIQUE,     -- SHA-256 of the body\n"
+"  body TEXT NOT NULL             -- one JSON value\n"
+");\n"
+
+"CREATE TABLE job (\n"
+"  id INTEGER PRIMARY KEY,\n"
+"  name TEXT NOT NULL,            -- its own id, in JSON\n"
+"  problem_id TEXT,               -- JSON\n"
+"  meta INTEGER REFERENCES text,\n"
+"  statement INTEGER REFERENCES text,\n"
+"  candidate INTEGER REFERENCES text, -- an object: the other fields\n"
+"  self_stated INTEGER NOT NULL\n"
+");\n"
+"CREATE INDEX job_identity ON job\n"
+"  (candidate, statement, meta, name, problem_id, self_stated);\n"
+
+"CREATE TABLE policy (\n"
+"  id INTEGER PRIMARY KEY,\n"
+"  name TEXT NOT NULL,\n"
+"  hash TEXT NOT NULL,\n"
+"  path TEXT                      -- unless it came with proofgate\n"
+");\n"
+
+"CREATE TABLE setting (\n"
+"  id INTEGER PRIMARY KEY,\n"
+"  pin_hash TEXT NOT NULL,\n"
+"  pin TEXT NOT NULL,             -- JSON\n"
+"  jail TEXT NOT NULL,\n"
+"  project TEXT,\n"
+"  all_errors INTEGER NOT NULL,\n"
+"  limits TEXT NOT NULL           -- JSON\n"
+");\n"
+
+"CREATE TABLE verdict (\n"
+"  id INTEGER PRIMARY KEY,\n"
+"  job INTEGER NOT NULL REFERENCES job,\n"
+"  nth INTEGER NOT NULL,          -- among identical samples, from 1\n"
+"  time INTEGER NOT NULL,         -- seconds since 1970\n"
+"  source TEXT NOT NULL,          -- gate, lean or cache\n"
+"  recheck INTEGER NOT NULL,      -- reached by reverify\n"
+"  policy INTEGER NOT NULL REFERENCES policy,\n"
+"  setting INTEGER NOT NULL REFERENCES setting,\n"
+"  verdict TEXT NOT NULL,\n"
+"  reasons TEXT NOT NULL,         -- JSON\n"
+"  ms TEXT,                       -- JSON\n"
+"  problem INTEGER REFERENCES text,\n"
+"  axioms INTEGER REFERENCES text,\n"
+"  messages INTEGER REFERENCES text,\n"
+"  work BLOB                      -- the cache's key, if it may be reused\n"
+");\n"
+"CREATE INDEX verdict_sample ON verdict (job, nth);\n"
+"CREATE INDEX verdict_work ON verdict (work) WHERE work IS NOT NULL;\n";
+/* clang-format on */
