@@ -4,13 +4,13 @@
 #
 # Each folder says what it builds in its own module.mk.
 
-VERSION	:= 0.1.0
+VERSION	:= $(shell sed -n 's/.* VERSION "\(.*\)"/\1/p' lib/proofgate.h)
 
 CFLAGS	?= -O2 -g
 WARN	:= -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes \
 	   -Wmissing-prototypes -Wpointer-arith -Wvla $(WERROR)
 HARDEN	:= -fPIC -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
-DEFS	:= -std=c11 -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -Ilib
+DEFS	:= -std=c11 -D_GNU_SOURCE -Ilib
 LDLIBS	:= -Wl,-z,relro,-z,now,--as-needed -lseccomp -lbsd -lmd
 
 .DEFAULT_GOAL := all

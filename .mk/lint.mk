@@ -24,7 +24,7 @@ CHECKS	:= $(C:%=tidy/%) $(C:%=werror/%) $(SH:%=shellcheck/%) \
 	   $(addprefix format/,$(filter %.c %.h,$(LINTED))) \
 	   $(addprefix mandoc/,$(filter man/%,$(LINTED))) \
 	   $(if $(PY),flake8) $(if $(TYPED),mypy)
-C_FLAGS	= $(DEFS) -isystem build/lean/include
+C_FLAGS	= $(DEFS) -isystem build/lean/include -DLEAN_ROOT='""' -DLEAN_COMMIT='""'
 
 lint-files: $(CHECKS)
 	@echo "lint: $(words $(CHECKS)) checks, no findings"

@@ -3,6 +3,7 @@
 #ifndef PROOFGATE_H
 #define PROOFGATE_H
 
+#define VERSION "0.1.0"
 #define SCHEMA 1 /* of plans and verdicts */
 
 #define EXIT_JOB_ERROR 1 /* some job ended in "error" */

@@ -1,0 +1,91 @@
+import Compat
+
+/-! Elaborating text a command at a time, for the prover, the judge and the REPL alike. -/
+
+namespace Proofgate
+open Lean Elab
+
+/-- A file as far as it has been elaborated. -/
+structure Progress where
+  /-- Lean's state after the last command. -/
+  state : Command.State
+  /-- All that Lean has said. -/
+  messages : Array Message := #[]
+  /-- The info trees of thorough commands, if they were asked for. -/
+  trees : Array InfoTree := #[]
+  /-- Whether any message is an error. -/
+  failed : Bool := false
+  /-- Whether `#exit` or a stray `import` has ended the file. -/
+  exited : Bool := false
+  /-- How many `example`s have been given names. -/
+  examples : Nat := 0
+
+/-- How to elaborate. -/
+structure Manner where
+  /-- Build info trees and run linters, as plain `lean` does. -/
+  thorough : Bool := false
+  /-- Keep the info trees. -/
+  trees : Bool := false
+  /-- Go on after a command that has an error. -/
+  allErrors : Bool := false
+  /-- Keep each `example` as a definition, where the judge can find it. -/
+  nameExamples : Bool := false
+  /-- Wraps the elaboration of each command that is not thorough. -/
+  around : (Syntax → Command.State → BaseIO Command.State) →
+    Syntax → Command.State → BaseIO Command.State := id
+
+/-- The options in force. -/
+def optionsOf (state : Command.State) : Options := state.scopes.head!.opts
+
+/-- Changes the options of the innermost scope. -/
+def modifyOptions (state : Command.State) (f : Options → Options) : Command.State :=
+  { state with scopes := state.scopes.modifyHead fun scope => { scope with opts := f scope.opts } }
+
+/-- The namespace of the `example`s that have been given names. -/
+def exampleRoot : Name := `_example
+
+/-- Records messages. -/
+def Progress.log (progress : Progress) (log : MessageLog) : Progress := { progress with
+  messages := progress.messages ++ log.reportedPlusUnreported.toArray
+  failed := progress.failed || log.hasErrors }
+
+/-- Names the `example`s in a command, counting on from the state. -/
+private def nameExamples (stx : Syntax) : StateM Nat Syntax :=
+  stx.replaceM fun node => do
+    unless node.isOfKind ``Parser.Command.example do return none
+    let count ← modifyGet fun n => (n + 1, n + 1)
+    return Compat.exampleAsDef node (exampleRoot.str s!"n{count}")
+
+/-- Whether a linter's warning could decide the fate of this command. -/
+private def heedsLinters (state : Command.State) (stx : Syntax) : Bool :=
+  warningAsError.get (optionsOf state) || (stx.find? fun node =>
+    node.isOfKind ``guardMsgsCmd || node.isIdent && node.getId == `warningAsError).isSome
+
+/-- Elaborates one parsed command. -/
+private def Progress.command (progress : Progress) (manner : Manner) (input : Parser.InputContext)
+    (parser : Parser.ModuleParserState) (stx : Syntax) : BaseIO Progress := do
+  let (stx, examples) :=
+    if manner.nameExamples then nameExamples stx progress.examples else (stx, progress.examples)
+  let thorough := manner.thorough || heedsLinters progress.state stx
+  let run := (Compat.elaborate input parser · · thorough)
+  let state ← (if thorough then run else manner.around run) stx progress.state
+  return { progress.log state.messages with
+    state := { state with messages := {}, infoState := {} }
+    trees := if manner.trees then progress.trees ++ state.infoState.trees.toArray else #[]
+    exited := Parser.isTerminalCommand stx
+    examples }
+
+/-- Elaborates the commands of `input` from where `parser` stands. -/
+partial def Progress.run (progress : Progress) (manner : Manner) (input : Parser.InputContext)
+    (parser := Compat.parserAt 0) : BaseIO Progress := do
+  let stopped (progress : Progress) := progress.exited || progress.failed && !manner.allErrors
+  if stopped progress then return progress
+  let scope := progress.state.scopes.head!
+  let (stx, next, log) := Parser.parseCommand input {
+    env := progress.state.env, options := scope.opts
+    currNamespace := scope.currNamespace, openDecls := scope.openDecls } parser {}
+  let progress := progress.log log
+  if stopped progress || stx.isOfKind ``Parser.Command.eoi then return progress
+  (← progress.command manner input parser stx).run manner input next
+
+end Proofgate

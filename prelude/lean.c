@@ -1,0 +1,115 @@
+/* Every call between C and Lean's runtime. */
+
+#include <err.h>
+#include <errno.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <lean/lean.h>
+
+#include "engine.h"
+#include "io.h"
+#include "proofgate.h"
+
+/* The pool grows past this while a task waits for another. */
+#define POOL_THREADS 1
+#define REQUEST_MAX (1024 * MIB)
+
+/* In the runtime, but not in its header. */
+void lean_initialize(void);
+extern lean_object *l_Lean_githash;
+
+/* In Server/Main.lean. */
+lean_object *initialize_Server_Main(uint8_t);
+lean_object *proofgate_open(lean_object *, lean_object *);
+lean_object *proofgate_load(lean_object *, lean_object *, uint8_t);
+lean_object *proofgate_serve(lean_object *, uint8_t);
+
+/* For Server/Main.lean. */
+lean_object *proofgate_receive(void);
+lean_object *proofgate_send(lean_object *);
+
+static lean_object *session;
+static struct lines requests = { .max = REQUEST_MAX };
+static int conversation[2];
+
+lean_object *
+proofgate_receive(void)
+{
+	lean_object *some;
+	const char *line;
+	size_t len;
+
+	if (lines_read(&requests, conversation[0], &line, &len) != LINE_READY)
+		return lean_io_result_mk_ok(lean_box(0));
+	some = lean_alloc_ctor(1, 1, 0);
+	lean_ctor_set(some, 0, lean_mk_string_from_bytes(line, len));
+	return lean_io_result_mk_ok(some);
+}
+
+lean_object *
+proofgate_send(lean_object *text)
+{
+	if (write_all(conversation[1], lean_string_cstr(text),
+		lean_string_size(text) - 1) == -1)
+		return lean_io_result_mk_error(
+		    lean_decode_io_error(errno, NULL));
+	return lean_io_result_mk_ok(lean_box(0));
+}
+
+/* The value of an IO action; NULL, with a message, if it threw. */
+static lean_object *
+value_of(lean_object *result)
+{
+	if (lean_io_result_is_ok(result))
+		return lean_io_result_get_value(result);
+	lean_io_result_show_error(result);
+	return NULL;
+}
+
+int
+runtime_start(const char *sysroot, char *const *settings, size_t count)
+{
+	lean_object *array;
+	size_t i;
+
+	lean_initialize();
+	if (strcmp(lean_string_cstr(l_Lean_githash), LEAN_COMMIT) != 0) {
+		warnx("%s: " WRONG_LEAN, sysroot);
+		return -1;
+	}
+	if (value_of(initialize_Server_Main(1)) == NULL)
+		return -1;
+	lean_io_mark_end_initialization();
+	array = lean_mk_empty_array();
+	for (i = 0; i < count; i++)
+		array = lean_array_push(array, lean_mk_string(settings[i]));
+	session = value_of(proofgate_open(lean_mk_string(sysroot), array));
+	return session != NULL ? 0 : -1;
+}
+
+/* Import, and leave no thread behind: a fork would have none of them. */
+int
+runtime_load(const char *imports, size_t len, bool everything, struct buf *out)
+{
+	lean_object *answer;
+
+	lean_init_task_manager_using(POOL_THREADS);
+	lean_inc(session);
+	answer = value_of(proofgate_load(
+	    session, lean_mk_string_from_bytes(imports, len), everything));
+	lean_finalize_task_manager();
+	if (answer == NULL)
+		return -1;
+	buf_puts(out, lean_string_cstr(answer));
+	return out->failed ? -1 : 0;
+}
+
+int
+runtime_serve(enum duty duty, int in, int out)
+{
+	conversation[0] = in;
+	conversation[1] = out;
+	lean_init_task_manager_using(POOL_THREADS);
+	return value_of(proofgate_serve(session, duty)) != NULL ? 0 : -1;
+}
