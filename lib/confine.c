@@ -3,18 +3,24 @@
 #include <sys/syscall.h>
 
 #include <linux/capability.h>
+#include <linux/seccomp.h>
 
 #include <err.h>
 #include <errno.h>
-#include <seccomp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "confine.h"
 #include "landlock.h"
-#include "proofgate.h"
 #include "rights.h"
+
+/* Elsewhere system calls differ, down to the order of their arguments. */
+#if defined(__LP64__) && (defined(__x86_64__) || defined(__AARCH64EL__))
+#define SUPPORTED true
+#else
+#define SUPPORTED false
+#endif
 
 /* The user has opted out, so what the kernel lacks may be done without. */
 static bool
@@ -94,72 +100,29 @@ restrict_files(const struct rights *r, const char *const *paths)
 	return 0;
 }
 
-/* This and the next return a negated errno, as libseccomp does. */
 static int
-allow(scmp_filter_ctx filter, const struct call *c)
+restrict_calls(enum role role)
 {
-	struct scmp_arg_cmp tests[nitems(c->tests)];
-	const struct test *t;
-	unsigned n;
-
-	if (c->number < 0) /* not on this architecture */
-		return 0;
-	for (n = 0; n < nitems(tests) && (t = &c->tests[n])->mask != 0; n++)
-		tests[n] = SCMP_CMP(t->arg, SCMP_CMP_MASKED_EQ, t->mask,
-		    t->value == SELF ? (uint64_t)getpid() : t->value);
-	return seccomp_rule_add_array(
-	    filter, SCMP_ACT_ALLOW, c->number, n, tests);
-}
-
-static int
-load_filter(scmp_filter_ctx filter, const struct rights *r)
-{
-	const struct call *c;
+	struct sock_filter code[BPF_MAXINSNS];
+	struct sock_fprog program = { filters[role].len, code };
 	size_t i;
-	int error;
 
-	for (i = 0; i < nitems(r->calls) && r->calls[i] != NULL; i++)
-		for (c = r->calls[i]; c->number != CALLS_END; c++)
-			if ((error = allow(filter, c)) != 0)
-				return error;
-	/* No filter can read its flags.  On ENOSYS, libc uses clone(2). */
-	if (!r->enosys &&
-	    (error = seccomp_rule_add(
-		 filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(clone3), 0)) != 0)
-		return error;
-	if ((error = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH,
-		 SCMP_ACT_KILL_PROCESS)) != 0 ||
-	    (error = seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1)) !=
-		0)
-		return error;
-	return seccomp_load(filter);
-}
-
-static int
-restrict_calls(const struct rights *r)
-{
-	scmp_filter_ctx filter;
-	int error;
-
-	/* A kernel with filters gets as far as the missing program. */
-	if (prctl(PR_SET_SECCOMP, 2, NULL) == -1 && errno != EFAULT)
-		return lacking(r, "seccomp");
-	filter = seccomp_init(SCMP_ACT_ERRNO(r->enosys ? ENOSYS : EPERM));
-	if (filter == NULL)
-		return failed(r, "seccomp");
-	error = load_filter(filter, r);
-	seccomp_release(filter);
-	errno = -error;
-	return error == 0 ? 0 : failed(r, "seccomp");
+	for (i = 0; i < program.len; i++) {
+		code[i] = filters[role].filter[i];
+		if (code[i].k == SELF)
+			code[i].k = (uint32_t)getpid();
+	}
+	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0)
+		return 0;
+	return (errno == EINVAL ? lacking : failed)(&rights[role], "seccomp");
 }
 
 int
 confine(enum role role, const char *const *paths)
 {
 	const struct rights *r = &rights[role];
-	uint32_t arch = seccomp_arch_native();
 
-	if (arch != SCMP_ARCH_X86_64 && arch != SCMP_ARCH_AARCH64) {
+	if (!SUPPORTED) {
 		warnx("cannot confine the %s: only x86_64 and aarch64 are "
 		      "supported",
 		    r->name);
@@ -173,5 +136,5 @@ confine(enum role role, const char *const *paths)
 		return failed(r, "no_new_privs");
 	if (restrict_files(r, paths) == -1 || drop_capabilities(r) == -1)
 		return -1;
-	return restrict_calls(r);
+	return restrict_calls(role);
 }

@@ -3,12 +3,14 @@
 #ifndef RIGHTS_H
 #define RIGHTS_H
 
+#include <linux/filter.h>
+
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "confine.h"
 
-#define SELF UINT64_MAX /* as a value: the pid of the confined process */
+#define SELF 0x5e1f5e1f /* stands for the pid of the confined process */
 
 /* Holds if the argument, masked, has the value.  No mask, no test. */
 struct test {
@@ -36,5 +38,9 @@ struct rights {
 };
 
 extern const struct rights rights[ROLE_COUNT];
+
+/* Made by filters/compile.c. */
+extern const struct sock_fprog filters[ROLE_COUNT];
+extern const struct sock_fprog filter_of_threads; /* asks about each new one */
 
 #endif

@@ -19,7 +19,10 @@ enum watch_op {
 	WATCH_STOP   /* stop the clocks; answered with WATCH_USAGE */
 };
 
-/* The caps on memory and threads hold until the next WATCH_START. */
+/*
+ * The caps on memory and threads hold until the next WATCH_START.  Time spent
+ * waiting for a CPU does not count against wall_ms.
+ */
 struct watch_request {
 	uint32_t op;
 	uint32_t threads;

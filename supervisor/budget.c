@@ -46,6 +46,9 @@ struct watched {
 	int64_t cpu_start;
 	int64_t cpu_now;
 	int64_t wall_end;
+	int64_t wall_due;  /* when to look at that next */
+	int64_t queued;	   /* what it had waited for a CPU at the last look */
+	int64_t queued_at; /* ... or 0 before the first */
 
 	int64_t first_kib;
 	struct gauge gauge;
@@ -61,7 +64,7 @@ static RB_HEAD(roll, watched) roll = RB_INITIALIZER(&roll);
 RB_GENERATE_INTERNAL(
     roll, watched, link, by_pid, __attribute__((unused)) static)
 
-static int64_t next_wall = NEVER; /* no wall_end is earlier */
+static int64_t next_wall = NEVER; /* no wall_due is earlier */
 
 static struct watched *
 find(pid_t pid)
@@ -174,6 +177,7 @@ start(struct watched *w, const struct watch_request *r)
 {
 	bool same = w->memory_cap == amount(r->memory_kib) &&
 	    w->thread_cap == r->threads;
+	int64_t now = now_ms();
 
 	if (read_clock(w) == -1)
 		return WATCH_BLIND;
@@ -181,9 +185,11 @@ start(struct watched *w, const struct watch_request *r)
 	w->thread_cap = r->threads;
 	w->cpu_start = w->cpu_now;
 	w->cpu_end = w->cpu_now + amount(r->cpu_ms) * NS_PER_MS;
-	w->wall_end = now_ms() + amount(r->wall_ms);
-	if (w->wall_end < next_wall)
-		next_wall = w->wall_end;
+	w->wall_end = now + amount(r->wall_ms);
+	w->wall_due = now + amount(r->wall_ms) / 16;
+	w->queued_at = 0;
+	if (w->wall_due < next_wall)
+		next_wall = w->wall_due;
 	return same && w->alarm <= w->cpu_end ? WATCH_USAGE : examine(w);
 }
 
@@ -193,7 +199,7 @@ stop(struct watched *w)
 	enum watch_event event;
 	int64_t kib = memory_anonymous(w->statm);
 
-	w->cpu_end = w->wall_end = NEVER;
+	w->cpu_end = w->wall_due = NEVER;
 	if ((kib == 0 || kib > w->memory_cap) &&
 	    (event = examine(w)) != WATCH_USAGE)
 		return event;
@@ -242,6 +248,26 @@ budget_ended(pid_t pid)
 		finish(w, WATCH_GONE);
 }
 
+/*
+ * The wall clock is for a process that sleeps, not for one that a busy host
+ * starves, so time spent waiting for a CPU is given back.  The first look comes
+ * early, only to take a mark; most jobs are over by then.
+ */
+static bool
+overdue(struct watched *w, int64_t now)
+{
+	int64_t queued = proc_queued(w->pid), credit = queued - w->queued;
+
+	if (credit > now - w->queued_at) /* several threads waited at once */
+		credit = now - w->queued_at;
+	if (w->queued_at != 0 && credit > 0)
+		w->wall_end += credit;
+	w->queued = queued;
+	w->queued_at = now;
+	w->wall_due = w->wall_end;
+	return w->wall_end <= now;
+}
+
 /* Enforce the wall clock, and say when that is next due. */
 int64_t
 budget_deadlines(int64_t now)
@@ -252,10 +278,10 @@ budget_deadlines(int64_t now)
 		return next_wall;
 	next_wall = NEVER;
 	RB_FOREACH_SAFE(w, roll, &roll, next)
-		if (w->wall_end <= now)
+		if (w->wall_due <= now && overdue(w, now))
 			finish(w, WATCH_WALL);
-		else if (w->wall_end < next_wall)
-			next_wall = w->wall_end;
+		else if (w->wall_due < next_wall)
+			next_wall = w->wall_due;
 	return next_wall;
 }
 
@@ -304,7 +330,7 @@ enlist(const struct jail *j, struct watched *w)
 {
 	w->statm = -1;
 	w->memory_cap = w->thread_cap = NEVER;
-	w->cpu_end = w->wall_end = w->alarm = NEVER;
+	w->cpu_end = w->wall_due = w->alarm = NEVER;
 	w->pid = proc_of_pidfd(w->pidfd);
 	budget_ended(w->pid); /* one that had this pid before */
 	if (set_nonblock(w->channel) == -1 ||

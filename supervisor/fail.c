@@ -49,7 +49,7 @@ remedy(const char *step, int error)
 		       "kernel.unprivileged_userns_clone to 1";
 	if (error == ENOSYS || error == EINVAL)
 		return "the jail needs Linux 5.13 or later, with namespaces";
-	if (geteuid() == 0)
+	if (identity_is_root())
 		return "root needs CAP_SETUID, CAP_SETGID and an id 65534 to "
 		       "turn into: run as an ordinary user";
 	return "let this user make user namespaces, and mount in them";

@@ -29,21 +29,32 @@ map_id(pid_t pid, const char *file, unsigned inside, unsigned outside)
 }
 
 /*
+ * The root of a rootless container is an ordinary user of the host.  It can
+ * tell by /proc, which belongs to the real one.
+ */
+bool
+identity_is_root(void)
+{
+	struct stat st;
+
+	return geteuid() == 0 && (stat("/proc", &st) == -1 || st.st_uid == 0);
+}
+
+/*
  * From outside, give the keeper's namespace its one user.  Root stays the
  * namespace's owner, so other processes of nobody's have no say in it.
  */
 void
-identity_map(pid_t keeper)
+identity_map(pid_t keeper, bool root)
 {
-	bool root = geteuid() == 0;
 	uid_t uid = root ? NOBODY : geteuid();
 	gid_t gid = root ? NOBODY : getegid();
 
 	if (!root && proc_write(keeper, "setgroups", "deny") == -1)
 		fail_host("deny setgroups");
-	if (map_id(keeper, "uid_map", uid, uid) == -1)
+	if (map_id(keeper, "uid_map", uid == 0 ? NOBODY : uid, uid) == -1)
 		fail_host("map uid %u", uid);
-	if (map_id(keeper, "gid_map", gid, gid) == -1)
+	if (map_id(keeper, "gid_map", gid == 0 ? NOBODY : gid, gid) == -1)
 		fail_host("map gid %u", gid);
 }
 

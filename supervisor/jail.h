@@ -90,7 +90,8 @@ _Noreturn void fail_host(const char *, ...)
 void fence_raise(const struct jail *);
 
 /* identity.c */
-void identity_map(pid_t);
+bool identity_is_root(void);
+void identity_map(pid_t, bool);
 void identity_assume(bool);
 void identity_lend(const struct entry *);
 void identity_disarm(void);

@@ -121,7 +121,7 @@ keep(struct jail *j, bool root)
 void
 keeper_start(struct jail *j)
 {
-	bool root = geteuid() == 0, namespaces = j->tier == TIER_NAMESPACES;
+	bool root = identity_is_root(), namespaces = j->tier == TIER_NAMESPACES;
 	int pair[2];
 
 	if (msg_pair(pair) == -1)
@@ -140,7 +140,7 @@ keeper_start(struct jail *j)
 		keep(j, root);
 
 	if (namespaces)
-		identity_map(j->keeper);
+		identity_map(j->keeper, root);
 	/* When the host runs short, let the jail go before its neighbours. */
 	proc_write(j->keeper, "oom_score_adj", "1000");
 	if (msg_send(j->lifeline, "", 1, NULL) == -1)

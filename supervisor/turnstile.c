@@ -7,15 +7,16 @@
 
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 
 #include <linux/seccomp.h>
 
 #include <err.h>
 #include <errno.h>
-#include <sched.h>
-#include <seccomp.h>
+#include <unistd.h>
 
 #include "proc.h"
+#include "rights.h"
 #include "turnstile.h"
 #include "watchdog.h"
 
@@ -23,21 +24,14 @@
 int
 turnstile_install(void)
 {
-	scmp_filter_ctx filter;
-	int error, fd = -1;
+	int fd;
 
-	if ((filter = seccomp_init(SCMP_ACT_ALLOW)) == NULL)
-		fail("make a seccomp filter");
-	if ((error = seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1)) ==
-		0 &&
-	    (error = seccomp_rule_add(filter, SCMP_ACT_NOTIFY, SCMP_SYS(clone),
-		 1, SCMP_A0(SCMP_CMP_MASKED_EQ, CLONE_THREAD, CLONE_THREAD))) ==
-		0 &&
-	    (error = seccomp_load(filter)) == 0)
-		fd = seccomp_notify_fd(filter);
-	seccomp_release(filter);
+	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == -1)
+		fail("set no_new_privs");
+	fd = (int)syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+	    SECCOMP_FILTER_FLAG_NEW_LISTENER, &filter_of_threads);
 	/* There is one listener to a process, and some containers have it. */
-	if ((errno = -error) != 0)
+	if (fd == -1)
 		warn("threads will be counted after they start, not before: "
 		     "seccomp notification");
 	return fd;
