@@ -16,17 +16,20 @@ read_flag(const struct json *plan, const char *name, bool *flag)
 	return json_is(v, JSON_BOOL);
 }
 
+/* Given no statement, the judge takes any theorem; that must be meant. */
 static bool
-read_statement(struct plan *p)
+read_statement(struct plan *p, bool self_stated)
 {
 	const struct json *piece;
+	bool has_target = false;
 
 	JSON_FOREACH(piece, p->statement) {
 		if (!json_is(json_get(piece, "text"), JSON_STRING))
 			return false;
+		has_target |= json_streq(json_get(piece, "role"), "target");
 		p->has_hole |= json_streq(json_get(piece, "role"), "hole");
 	}
-	return true;
+	return self_stated ? p->statement->count == 0 : has_target;
 }
 
 static bool
@@ -62,8 +65,8 @@ plan_read(struct plan *p, struct json_doc *doc, const char *line, size_t len)
 	    !read_flag(plan, "runs_code", &p->runs_code) ||
 	    !read_flag(plan, "meta_scan", &p->meta_scan))
 		return "a field is missing or has the wrong type";
-	if (!read_statement(p))
-		return "a piece of the statement has no text";
+	if (!read_statement(p, json_true(json_get(root, "self_stated"))))
+		return "the statement is malformed, or has no target";
 	JSON_FOREACH(step, p->steps)
 		if (!is_step(step, p->code->len))
 			return "a step is neither text nor a range of the code";
