@@ -1,0 +1,25 @@
+/* The broker that a machine feeds. */
+
+#ifndef CHILD_H
+#define CHILD_H
+
+#include <sys/types.h>
+
+#include "io.h"
+
+struct child {
+	pid_t minder; /* 0 once it has been waited for */
+	int lifeline;
+	int in;
+	int out;
+	struct buf unsent;
+	struct lines lines;
+	int64_t fed; /* lines, so far */
+};
+
+int child_start(struct child *, char **);
+int64_t child_feed(struct child *, const struct buf *);
+void child_stop(struct child *);
+int child_wait(struct child *);
+
+#endif

@@ -1,0 +1,64 @@
+/* A machine, and the jobs in its hands. */
+
+#ifndef SERVE_H
+#define SERVE_H
+
+#include <bsd/sys/queue.h>
+
+#include "child.h"
+#include "feed.h"
+
+enum stage {
+	UNCLAIMED, /* too large for the queue, or delivered before */
+	CLAIMING,  /* the submitter is being asked for it */
+	RUNNING,
+	DOUBTED,  /* broker blames this machine, and may be about to stop */
+	REPORTING /* the verdict is being stored, a piece at a time */
+};
+
+struct task {
+	TAILQ_ENTRY(task) link;
+	enum stage stage;
+	int64_t run;
+	int64_t job;
+	int64_t ticket;	 /* of this attempt; plus an offset, of one exchange */
+	int64_t line;	 /* of broker's input */
+	int64_t due;	 /* when the stage times out */
+	int64_t renewed; /* when JetStream last heard of it */
+	bool suspect;	 /* machines have died with it */
+	char imports;	 /* broker's mark on the verdict */
+	struct buf text; /* the plan, and later the verdict */
+	size_t stored;
+	char receipt[SUBJECT_SIZE];
+};
+
+struct machine {
+	struct bus bus;
+	struct feed jobs;
+	struct child broker;
+	struct buf greeting; /* broker's: workers, jail, pin and limits */
+	size_t workers;	     /* 0 until it has come */
+	int64_t now;
+	bool leaving;
+
+	TAILQ_HEAD(, task) tasks;
+	size_t finished;     /* in this beat */
+	int64_t stuck_since; /* when storing verdicts began to fail, or 0 */
+	char trouble[256];   /* ... and why */
+	struct json_doc doc;
+};
+
+/* task.c */
+void task_take(struct machine *, const struct letter *);
+void task_granted(struct machine *, const struct letter *);
+int task_judged(struct machine *, const char *, size_t);
+void task_stored(struct machine *, const struct letter *);
+void tasks_tend(struct machine *, bool);
+void tasks_return(struct machine *);
+size_t tasks_unjudged(const struct machine *);
+
+/* runs.c */
+void run_heard(int64_t, int64_t);
+bool run_abandoned(int64_t, const struct machine *);
+
+#endif

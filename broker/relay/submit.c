@@ -1,0 +1,290 @@
+/* relay submit: one loop between plans, the queue, and verdicts. */
+
+#include <sys/stat.h>
+
+#include <bsd/string.h>
+#include <err.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "io.h"
+#include "submit.h"
+
+#define HASTE 10 /* ms between ticks, for the first beat */
+
+/* Stands in for a line that no broker would read to its end. */
+#define TOO_LONG "(too long)"
+
+struct loop {
+	struct run r;
+	int signals;
+	int stopped_by;
+	struct lines input;
+	enum line state; /* LINE_READY: there may be more lines in hand */
+	int64_t lines;
+	size_t written; /* of the output */
+	size_t gulp;	/* what can be written without blocking */
+	int64_t started;
+	int64_t next_tick;
+	int64_t next_roll;
+	int64_t troubled; /* since when, or 0 */
+	bool warned;
+};
+
+/* What keeps jobs from being judged, or NULL.  A busy queue is no trouble. */
+static const char *
+trouble(const struct run *r)
+{
+	if (r->bus.up_since == 0)
+		return r->bus.trouble;
+	if (!feed_ready(&r->verdicts, r->now))
+		return r->verdicts.trouble;
+	if (r->workers == 0)
+		return roster_trouble(r);
+	if (!feed_ready(&r->jobs, r->now))
+		return r->jobs.trouble;
+	return r->stuck_since != 0 ? r->trouble : NULL;
+}
+
+/* An idle run outwaits any trouble, if it has once reached the server. */
+static void
+watch(struct loop *s)
+{
+	const struct run *r = &s->r;
+	const struct options *o = r->bus.options;
+	const char *why = trouble(r);
+
+	if (why == NULL || r->progress > s->troubled ||
+	    (r->unsettled == 0 && r->bus.connection != NULL &&
+		(s->state != LINE_READY || !window_has_room(r)))) {
+		s->troubled = r->now;
+		s->warned = false;
+	} else if (r->now - s->troubled >= o->wait)
+		halt(EXIT_MACHINE, "%s: %s", o->server, why);
+	else if (r->now - s->troubled >= QUIET && !s->warned) {
+		warnx("%s: %s (trying for %" PRId64 " s)", o->server, why,
+		    o->wait / 1000);
+		s->warned = true;
+	}
+}
+
+static void
+tick(struct loop *s)
+{
+	struct run *r = &s->r;
+	bool reconnected = bus_tend(&r->bus, r->now);
+
+	/* After a suspension, the silence was our own. */
+	if (r->now - s->next_tick > QUIET && r->bus.up_since != 0)
+		s->troubled = r->bus.up_since = r->now;
+	s->next_tick = r->now + (r->now - s->started < BEAT ? HASTE : TICK);
+	if (reconnected || r->now >= s->next_roll) {
+		s->next_roll = r->now + (r->workers > 0 ? BEAT : 2 * TICK);
+		roster_call(r);
+	}
+	roster_tend(r);
+	if (r->jobs.bus == NULL && r->workers > 0)
+		feed_init(&r->jobs, &r->bus, K_JOBS, r->pin);
+	if (r->jobs.bus != NULL)
+		feed_tend(&r->jobs, reconnected, r->now);
+	feed_tend(&r->verdicts, reconnected, r->now);
+	window_tend(r, reconnected);
+	watch(s);
+}
+
+static void
+read_letter(struct run *r, const struct letter *l)
+{
+	switch (l->kind) {
+	case K_JOBS:
+		if (r->jobs.bus != NULL)
+			feed_hear(&r->jobs, l, r->now);
+		break;
+	case K_VERDICTS:
+		feed_hear(&r->verdicts, l, r->now);
+		break;
+	case K_STORED:
+		window_stored(r, l);
+		break;
+	case K_ITEM:
+		feed_count(&r->verdicts);
+		collect_piece(r, l);
+		break;
+	case K_HERE:
+		roster_here(r, l);
+		break;
+	case K_LEFT:
+		roster_left(r, l);
+		break;
+	case K_CLAIM:
+		claim_answer(r, l);
+		break;
+	default:
+		break;
+	}
+}
+
+static void
+read_input(struct loop *s)
+{
+	ssize_t n = lines_fill(&s->input, STDIN_FILENO);
+
+	if (n == -1 && errno != EAGAIN && errno != EINTR)
+		halt(EXIT_MACHINE, "standard input: %s", strerror(errno));
+	else if (n == 0 && s->input.in.len == 0)
+		s->state = LINE_END;
+	else
+		s->state = LINE_READY;
+}
+
+static void
+take_lines(struct loop *s)
+{
+	struct run *r = &s->r;
+	const char *line;
+	size_t len;
+
+	while (s->state == LINE_READY && !halted && window_has_room(r) &&
+	    trouble(r) == NULL) {
+		s->state = lines_next(&s->input, &line, &len);
+		if (s->state == LINE_TOO_LONG) {
+			s->state = LINE_READY;
+			len = strlen(line = TOO_LONG);
+		}
+		if (s->state != LINE_READY)
+			break;
+		s->lines++;
+		if (strspn(line, " \t\r") < len)
+			window_add(r, s->lines, line, len);
+	}
+}
+
+/*
+ * A slow reader must not keep us from answering the machines, and the flags
+ * of standard output are not ours to change: so write what poll(2) promises.
+ */
+static void
+write_output(struct loop *s, int timeout)
+{
+	struct pollfd p = { STDOUT_FILENO, POLLOUT, 0 };
+	struct buf *out = &s->r.output;
+	size_t len;
+	ssize_t n;
+
+	while ((len = out->len - s->written) > 0 && poll(&p, 1, timeout) == 1)
+		if ((n = write(p.fd, out->data + s->written,
+			 len < s->gulp ? len : s->gulp)) != -1)
+			s->written += (size_t)n;
+		else if (errno != EAGAIN && errno != EINTR) {
+			halt(EXIT_MACHINE, "standard output: %s",
+			    strerror(errno));
+			s->written = out->len;
+		}
+	if (s->written > out->len / 2) {
+		buf_drop(out, s->written);
+		s->written = 0;
+	}
+}
+
+static void
+turn(struct loop *s)
+{
+	struct run *r = &s->r;
+	struct pollfd p[] = { { s->signals, POLLIN, 0 },
+		{ s->state == LINE_AGAIN ? STDIN_FILENO : -1, POLLIN, 0 },
+		{ STDOUT_FILENO, r->output.len > 0 ? POLLOUT : 0, 0 },
+		{ r->bus.bell, POLLIN, 0 } };
+	struct letter l;
+
+	poll(p, nitems(p),
+	    s->next_tick > r->now ? (int)(s->next_tick - r->now) : 0);
+	r->now = now_ms();
+	if (p[0].revents != 0)
+		s->stopped_by = caught_signal(s->signals);
+	if (p[1].revents != 0)
+		read_input(s);
+	else if ((p[2].revents & ~POLLOUT) != 0)
+		halt(EXIT_MACHINE, "standard output: %s", strerror(EPIPE));
+	while (!halted && bus_take(&r->bus, &l))
+		read_letter(r, &l);
+	if (r->now >= s->next_tick)
+		tick(s);
+	write_output(s, 0);
+	take_lines(s);
+	feed_pull(&r->verdicts, SIZE_MAX, r->now);
+}
+
+/* Leave nothing of the run on the server.  What this misses expires. */
+static void
+withdraw(struct run *r)
+{
+	if (r->unsettled > 0)
+		feed_purge(&r->jobs, r->bus.address);
+	feed_purge(&r->verdicts, r->bus.address);
+	feed_delete(&r->verdicts);
+	bus_close(&r->bus);
+}
+
+/* Like broker, die of the signal that stopped us. */
+static int
+die_of(int number)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	sigaddset(&set, number);
+	signal(number, SIG_DFL);
+	pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+	raise(number);
+	return 128 + number;
+}
+
+static int
+status(const struct loop *s)
+{
+	if (s->r.imports_failed && !s->r.imports_loaded && s->stopped_by == 0)
+		halt(EXIT_MACHINE,
+		    "no import set would load; give relay serve the project "
+		    "that has them, with -C");
+	if (halted)
+		return halted;
+	if (s->stopped_by != 0)
+		return die_of(s->stopped_by);
+	return s->r.any_error ? EXIT_JOB_ERROR : 0;
+}
+
+int
+submit(const struct options *o)
+{
+	static struct loop s = { .input.max = PLAN_MAX, .state = LINE_AGAIN };
+	struct run *r = &s.r;
+	struct stat st;
+	char name[24];
+
+	s.gulp = fstat(STDOUT_FILENO, &st) == 0 && S_ISREG(st.st_mode) ?
+	    SSIZE_MAX :
+	    PIPE_BUF;
+	if ((s.signals = catch_signals()) == -1)
+		return EXIT_MACHINE;
+	if ((halted = bus_open(&r->bus, o, K_LEFT)) != 0)
+		return halted;
+	TAILQ_INIT(&r->window);
+	strlcpy(r->pin, o->pin != NULL ? o->pin : "", sizeof(r->pin));
+	strlcpy(r->trouble, "JetStream stores no jobs", sizeof(r->trouble));
+	snprintf(name, sizeof(name), "%" PRId64, r->bus.address);
+	feed_init(&r->verdicts, &r->bus, K_VERDICTS, name);
+	s.next_tick = s.troubled = s.started = r->now = now_ms();
+	while (!halted && s.stopped_by == 0 &&
+	    (s.state != LINE_END || r->unsettled > 0 || r->output.len > 0 ||
+		r->bus.connection == NULL))
+		turn(&s);
+	withdraw(r);
+	window_flush(r, true);
+	write_output(&s, s.stopped_by != 0 ? QUIET : -1);
+	return status(&s);
+}
