@@ -240,7 +240,7 @@ const struct rights rights[ROLE_COUNT] = {
 		.capabilities = ANY_OWNER | 1U << CAP_CHOWN,
 		.withheld = FS_ALL, .granted = FS_READ | FS_WRITE },
 	[ROLE_TALLY] = { "tally",
-		.calls = { stdio, signal_self } },
+		.calls = { stdio, signal_self, reap } },
 	[ROLE_RELAY] = { "relay",
 		.calls = { stdio, signal_self, events, pipes, threads, reap,
 		    read_files, internet },

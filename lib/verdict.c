@@ -54,6 +54,16 @@ verdict_name(enum verdict v)
 }
 
 enum verdict
+verdict_named(const struct json *name)
+{
+	enum verdict v = VERDICT_ACCEPT;
+
+	while (v < VERDICT_INVALID && !json_streq(name, verdicts[v].name))
+		v++;
+	return v;
+}
+
+enum verdict
 verdict_of_reason(const char *reason)
 {
 	const char *code;
@@ -73,12 +83,9 @@ enum verdict
 verdict_check(const struct json *object)
 {
 	const struct json *list = json_get(object, "reasons"), *reason;
-	const struct json *name = json_get(object, "verdict");
 	struct buf text = { 0 };
-	enum verdict v = VERDICT_ACCEPT;
+	enum verdict v = verdict_named(json_get(object, "verdict"));
 
-	while (v < VERDICT_INVALID && !json_streq(name, verdicts[v].name))
-		v++;
 	if (!json_is(list, JSON_ARRAY) ||
 	    (list->count == 0) != (v == VERDICT_ACCEPT))
 		return VERDICT_INVALID;

@@ -15,6 +15,7 @@ enum verdict {
 };
 
 const char *verdict_name(enum verdict);
+enum verdict verdict_named(const struct json *);
 enum verdict verdict_of_reason(const char *);
 enum verdict verdict_check(const struct json *);
 void verdict_put(struct buf *, enum verdict);

@@ -1,0 +1,215 @@
+/* Telling flips apart, and writing them out.  No text goes out as it came. */
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "plain.h"
+#include "proofgate.h"
+#include "reverify.h"
+#include "verdict.h"
+
+#define NAME_BYTES 200 /* of an id, a reason, or a line of a message */
+#define MESSAGE_LINES 4
+
+static const char *const titles[FLIP_KINDS] = {
+	[FLIP_LOST] = "Accepts lost",
+	[FLIP_PROBLEM] = "Statements that no longer elaborate",
+	[FLIP_UNDECIDED] = "Now undecided, which refutes nothing",
+	[FLIP_GAINED] = "Now accepted",
+	[FLIP_OTHER] = "Other changes",
+};
+
+static enum flip_kind
+kind_of(const struct json *now, bool accepted)
+{
+	switch (verdict_check(now)) {
+	case VERDICT_ACCEPT:
+		return FLIP_GAINED;
+	case VERDICT_UNDECIDED:
+		return FLIP_UNDECIDED;
+	case VERDICT_ERROR:
+		if (!json_streq(
+			json_first(json_get(now, "reasons")), "bad_job"))
+			return FLIP_PROBLEM;
+		/* FALLTHROUGH */
+	default:
+		return accepted ? FLIP_LOST : FLIP_OTHER;
+	}
+}
+
+static void
+put(struct buf *b, const char *before, const struct json *v)
+{
+	buf_puts(b, before);
+	plain_put_value(b, v, NAME_BYTES);
+}
+
+static void
+put_side(struct buf *b, const char *when, const struct json *v)
+{
+	const struct json *pin = json_get(v, "pin"), *reason;
+	const struct json *reasons = json_get(v, "reasons");
+	size_t n = 0;
+
+	put(b, when, json_get(v, "verdict"));
+	JSON_FOREACH(reason, reasons)
+		put(b,
+		    n++ == 0	   ? ": " :
+			n % 4 == 0 ? ",\n        " :
+				     ", ",
+		    reason);
+	put(b, ", under ", json_get(v, "policy"));
+	put(b, "\n        pin ", json_get(pin, "hash"));
+	buf_putc(b, '\n');
+}
+
+static void
+put_cause(struct buf *b, const struct json *was, const struct json *now)
+{
+	static const char *const parts[] = { "lean", "libraries", "verifier" };
+	const struct json *x, *y;
+	size_t i, n = 0;
+
+	for (i = 0; i < nitems(parts); i++) {
+		x = json_get(json_get(was, "pin"), parts[i]);
+		y = json_get(json_get(now, "pin"), parts[i]);
+		if (x == NULL || y == NULL ||
+		    (x->len == y->len && memcmp(x->raw, y->raw, x->len) == 0))
+			continue;
+		buf_puts(b, n++ == 0 ? "    changed: " : ", ");
+		buf_puts(b, parts[i]);
+		if (i == 0) {
+			put(b, " from ", x);
+			put(b, " to ", y);
+		}
+	}
+	if (n > 0)
+		buf_putc(b, '\n');
+}
+
+/* The start of the first error, behind a margin that sets it off from ours. */
+static void
+put_error(struct buf *b, const struct json *now)
+{
+	const struct json *message, *messages = json_get(now, "messages");
+	struct buf text = { 0 };
+	const char *end, *line, *stop;
+	int n;
+
+	JSON_FOREACH(message, messages)
+		if (json_streq(json_get(message, "severity"), "error"))
+			break;
+	json_string(json_get(message, "data"), &text);
+	end = (line = buf_str(&text)) + text.len;
+	for (n = 0; n < MESSAGE_LINES && line < end; n++, line = stop + 1) {
+		if ((stop = memchr(line, '\n', (size_t)(end - line))) == NULL)
+			stop = end;
+		buf_puts(b, "    | ");
+		plain_put_name(b, line, (size_t)(stop - line), NAME_BYTES);
+		buf_putc(b, '\n');
+	}
+	buf_free(&text);
+}
+
+/* Has the verdict changed?  If so, keep it for the report. */
+bool
+flip_note(struct run *r, const struct check *c, const struct json *was,
+    const struct json *now)
+{
+	const struct json *problem_id = json_get(was, "problem_id");
+	struct buf problem = { 0 }, text = { 0 };
+	struct flip f = { .kind = kind_of(now, c->accepted),
+		.accepted = c->accepted,
+		.order = r->flips.len };
+
+	if (verdict_check(was) == verdict_check(now))
+		return false;
+	put(&text, "  job ", json_get(was, "id"));
+	if (problem_id != NULL)
+		put(&text, ", of problem ", problem_id);
+	put_side(&text, "\n    was ", was);
+	put_side(&text, "    now ", now);
+	put_cause(&text, was, now);
+	put_error(&text, now);
+	if (f.kind == FLIP_PROBLEM)
+		put(&problem, "", json_get(now, "problem"));
+	f.problem = problem.data;
+	f.text = text.data;
+	r->flips.failed |= problem.failed || text.failed;
+	buf_add(&r->flips, &f, sizeof(f));
+	return true;
+}
+
+/* Only the flips of one problem are equal in this. */
+static int
+compare_groups(const struct flip *x, const struct flip *y)
+{
+	if (x->kind != y->kind)
+		return x->kind < y->kind ? -1 : 1;
+	return x->kind == FLIP_PROBLEM ? strcmp(x->problem, y->problem) : 0;
+}
+
+static int
+compare_flips(const void *a, const void *b)
+{
+	const struct flip *x = a, *y = b;
+	int order = compare_groups(x, y);
+
+	if (order == 0)
+		order = y->accepted - x->accepted;
+	return order != 0 ? order :
+			    (x->order > y->order) - (x->order < y->order);
+}
+
+/* Write the first of "left" flips, for itself or its problem.  How many? */
+static size_t
+put_entry(struct buf *b, const struct flip *f, size_t left)
+{
+	size_t accepts = 0, n = 0;
+
+	buf_printf(b, "\n%s", f->text);
+	if (f->kind != FLIP_PROBLEM)
+		return 1;
+	for (; n < left && compare_groups(f, f + n) == 0; n++)
+		accepts += f[n].accepted;
+	buf_printf(b, "    jobs of this statement: %zu; accepts lost: %zu\n", n,
+	    accepts);
+	return n;
+}
+
+/* Returns -1 unless the whole report has been written. */
+int
+report_write(struct run *r)
+{
+	struct flip *flips = ITEMS(r->flips, struct flip);
+	struct buf body = { 0 }, out = { 0 };
+	size_t count = COUNT(r->flips, struct flip), entries, i = 0;
+	enum flip_kind kind;
+	int error = 0;
+
+	if (count > 0)
+		qsort(flips, count, sizeof(*flips), compare_flips);
+	for (kind = 0; kind < FLIP_KINDS; kind++) {
+		buf_reset(&body);
+		for (entries = 0; i < count && flips[i].kind == kind; entries++)
+			i += put_entry(&body, &flips[i], count - i);
+		if (entries > 0)
+			buf_printf(&out, "%s: %zu\n%s\n", titles[kind], entries,
+			    buf_str(&body));
+		out.failed |= body.failed;
+	}
+	if (count > 0)
+		buf_printf(
+		    &out, "Changed: %zu of %zu checked\n", count, r->judged);
+	if (r->flips.failed || out.failed)
+		error = ENOMEM;
+	else if (write_all(STDOUT_FILENO, out.data, out.len) == -1)
+		error = errno;
+	if (error != 0)
+		fault(r, EXIT_MACHINE, "report: %s", strerror(error));
+	buf_free(&body);
+	buf_free(&out);
+	return error == 0 ? 0 : -1;
+}

@@ -1,0 +1,2 @@
+PROGRAMS += build/bin/tally
+$(eval $(call program,bin/tally,$(wildcard broker/tally/*.c),-lm))
