@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "options.h"
+#include "proofgate.h"
 #include "reference.h"
 
 enum {

@@ -1,0 +1,380 @@
+/*
+ * The candidate's own words: is one banned by the policy, and could one run
+ * code, whatever the policy?
+ */
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "proofgate.h"
+#include "review.h"
+
+#define UNSURE " (found in the raw text, since Lean may read it otherwise)"
+
+/* Options that change how hard Lean tries or what it prints, and no more. */
+static const char *const calm_options[] = { "maxHeartbeats", "maxRecDepth",
+	"synthInstance.*", "exponentiation.threshold", "tactic.hygienic",
+	"autoImplicit", "relaxedAutoImplicit", "pp.*", "linter.*",
+	"backward.*" };
+
+/* A stretch of the code, and whether it is a token or only raw text. */
+struct place {
+	uint32_t from, to;
+	bool raw;
+};
+
+static struct place
+place_of(const struct token *t)
+{
+	return (struct place){ t->at, token_end(t), false };
+}
+
+static void
+ban(struct review *r, struct place at, const char *name, const char *what)
+{
+	char reason[sizeof(r->findings->reason)], text[QUOTE_SIZE];
+
+	snprintf(reason, sizeof(reason), "banned:%s",
+	    excerpt(text, name, strlen(name)));
+	refuse(r, reason, at.from, at.to, "%s`%s` is banned by the %s policy%s",
+	    what, text, r->policy->name, at.raw ? UNSURE : "");
+}
+
+static void
+ban_word(struct review *r, struct place at, unsigned word)
+{
+	ban(r, at, words[word].text, "");
+	r->hopeless |= !at.raw && word_is(word, IS_HOPELESS);
+}
+
+static void
+check_word(struct review *r, struct place at, unsigned word)
+{
+	r->runs_code |= word_is(word, IS_CODE) != 0;
+	if (r->policy->word[word] == RULE_BAN)
+		ban_word(r, at, word);
+}
+
+/* A command that the policy does not name falls under a rule for its kind. */
+static void
+check_command(struct review *r, struct place at, unsigned word)
+{
+	const uint8_t *rules = r->policy->word;
+	const char *text = r->code.text + at.from;
+	char name[QUOTE_SIZE];
+
+	r->runs_code |= word_is(word, IS_CODE) != 0;
+	if (word == W_HASH_COMMAND) {
+		if (rules[word] == RULE_BAN &&
+		    rules[word_find(text, at.to - at.from)] != RULE_ALLOW)
+			ban(r, at, excerpt(name, text, at.to - at.from), "");
+	} else if (rules[word] == RULE_BAN ||
+	    (rules[word] == RULE_UNSET &&
+		rules[*text == '#' ? W_HASH_COMMAND : W_OTHER_COMMAND] ==
+		    RULE_BAN))
+		ban_word(r, at, word);
+}
+
+/* A name in any spelling.  The longest namespace with a rule decides. */
+static void
+check_name(struct review *r, struct place at)
+{
+	char name[WORD_LEN_MAX + 1];
+	unsigned banned = W_NONE, word;
+	size_t len, n;
+	bool code = false;
+	uint8_t rule;
+
+	len = name_plain(r->code.text + at.from, at.to - at.from, name);
+	if (name_is_reserved(name))
+		check_word(r, at, W_RESERVED);
+	for (n = 1; n <= len; n++) {
+		if (n < len && name[n] != '.')
+			continue;
+		/* «end» and the like are how a keyword is made a name. */
+		word = word_find(name, n);
+		if (word_is(word, IS_COMMAND | IS_MODIFIER))
+			continue;
+		rule = n < len ? r->policy->under[word] : r->policy->word[word];
+		if (rule != RULE_UNSET)
+			banned = rule == RULE_BAN ? word : W_NONE;
+		if (word_is(word, IS_CODE | IS_LEMMAS))
+			code = word_is(word, IS_CODE);
+	}
+	r->runs_code |= code;
+	if (banned != W_NONE)
+		ban_word(r, at, banned);
+}
+
+/* The value of a numeral; what is not one, or is 0, sets no limit. */
+static uint64_t
+limit_of(const struct lean *s, const struct token *t)
+{
+	const char *p = s->text + t->at, *end = p + t->len;
+	uint64_t base = 10, value = 0;
+
+	if (t->kind != K_NUMBER)
+		return UINT64_MAX;
+	if (t->len > 2 && p[0] == '0' && isalpha((unsigned char)p[1])) {
+		base = (p[1] | ' ') == 'b' ? 2 : (p[1] | ' ') == 'o' ? 8 : 16;
+		p += 2;
+	}
+	for (; p < end; p++) {
+		if (*p == '_')
+			continue;
+		if (value > UINT64_MAX / 32)
+			return UINT64_MAX;
+		value = value * base + (uint64_t)(*p & 15) + (*p > '9' ? 9 : 0);
+	}
+	return value > 0 ? value : UINT64_MAX;
+}
+
+static void
+check_option(struct review *r, const struct token *t)
+{
+	char name[WORD_LEN_MAX + 1], text[QUOTE_SIZE];
+	const struct option_rule *rule;
+	bool calm = false;
+	size_t i, len;
+
+	len = name_plain(r->code.text + t[1].at, t[1].len, name);
+	for (i = 0; i < nitems(calm_options); i++)
+		calm |= pattern_matches(calm_options[i], name);
+	r->runs_code |= !calm;
+	if ((rule = policy_option(r->policy, name)) == NULL)
+		refuse(r, "banned:set_option", t->at, token_end(t + 1),
+		    "the option `%s` is banned by the %s policy",
+		    excerpt(text, name, len), r->policy->name);
+	else if (rule->max > 0 && limit_of(&r->code, t + 2) > rule->max)
+		refuse(r, "banned:set_option", t->at, token_end(t + 2),
+		    "the %s policy allows `%s` only from 1 to %llu",
+		    r->policy->name, excerpt(text, name, len),
+		    (unsigned long long)rule->max);
+}
+
+static void
+check_attribute(struct review *r, const struct token *t)
+{
+	char name[WORD_LEN_MAX + 1];
+	unsigned word;
+
+	t += t->word == W_LOCAL || t->word == W_SCOPED || t->word == W_MINUS;
+	if (t->kind == K_END)
+		return;
+	word = word_find(name, name_plain(r->code.text + t->at, t->len, name));
+	r->runs_code |= !word_is(word, IS_INERT);
+	if (!r->policy->any_attribute && !r->policy->attribute[word])
+		ban(r, place_of(t), name, "the attribute ");
+}
+
+/* From the bracket of a list of attributes.  One within it has its turn. */
+static void
+check_attributes(struct review *r, const struct token *t)
+{
+	unsigned depth = 1;
+
+	check_attribute(r, ++t);
+	for (; t->kind != K_END && depth > 0; t++) {
+		if (t->word == W_ATTRIBUTES || t->word == W_ATTRIBUTE) {
+			/* Nothing honest nests them; be done in one pass. */
+			check_attribute(r, t);
+			return;
+		}
+		depth += word_is(t->word, IS_OPENER) != 0;
+		depth -= word_is(t->word, IS_CLOSER) != 0;
+		if (depth == 1 && t->word == W_COMMA)
+			check_attribute(r, t + 1);
+	}
+}
+
+/* Aesop's "(add unsafe 50% f)" and "@[aesop unsafe]" are not Lean's. */
+static bool
+is_aesop_phase(const struct token *t)
+{
+	return (t[-1].word == W_ADD && t[-2].word == W_PAREN) ||
+	    (t[-1].word == W_AESOP && t[-2].word == W_ATTRIBUTES);
+}
+
+/* "f #word" is most likely a term, but could be a library's #command. */
+static bool
+may_be_command(const struct token *t)
+{
+	return t[1].kind == K_NAME && t[1].len > 3 && token_touches(t + 1) &&
+	    !word_is(t[-1].word, IS_LEADER) &&
+	    (t[-1].kind != K_SYMBOL || word_is(t[-1].word, IS_CLOSER));
+}
+
+static void
+check_token(struct review *r, const struct token *t)
+{
+	struct place at = place_of(t);
+
+	if (t->marks & T_FIELD) {
+		r->runs_code |= word_is(t->word, IS_CODE) != 0;
+		return;
+	}
+	switch (t->word) {
+	case W_SPELT:
+		check_name(r, at);
+		return;
+	case W_HASH:
+		r->runs_code |= may_be_command(t);
+		return;
+	case W_UNSAFE:
+		if (is_aesop_phase(t))
+			return;
+		break;
+	case W_NATIVE:
+		if ((t[-1].word == W_PLUS && token_touches(t)) ||
+		    t[1].word == W_ASSIGN)
+			check_word(r, at, W_PLUS_NATIVE);
+		break;
+	case W_PRINT:
+		if (t[1].word == W_AXIOMS &&
+		    r->policy->word[W_PRINT_AXIOMS] == RULE_ALLOW)
+			return;
+		break;
+	case W_SET_OPTION:
+		check_option(r, t);
+		break;
+	case W_ATTRIBUTES:
+		check_attributes(r, t);
+		break;
+	case W_ATTRIBUTE:
+		if (t[1].word == W_BRACKET)
+			check_attributes(r, t + 1);
+		break;
+	}
+	if (t->marks & T_HEAD ||
+	    word_is(t->word, IS_COMMAND | IS_SOFT) == IS_COMMAND)
+		check_command(r, at, t->word);
+	else
+		check_word(r, at, t->word);
+}
+
+/* A word in raw text, where we cannot tell what its arguments would be. */
+static void
+check_raw_word(struct review *r, const char *p)
+{
+	struct place at = { (uint32_t)(p - r->code.text), 0, true };
+	const char *end = p, *limit = p + WORD_LEN_MAX;
+	unsigned word;
+	size_t n;
+
+	while (end < limit &&
+	    ((n = name_rest(end)) > 0 || (n = name_start(end)) > 0 ||
+		(n = *end == '.' && name_start(end + 1) > 0) > 0 ||
+		(n = memcmp(end, "»", 2) == 0 ? 2 : 0) > 0))
+		end += n;
+	at.to = (uint32_t)(end - r->code.text);
+	check_name(r, at);
+	for (end = p; end < limit && (n = name_rest(end)) > 0;)
+		end += n;
+	at.to = (uint32_t)(end - r->code.text);
+	word = word_find(p, (size_t)(end - p));
+	if (word == W_SET_OPTION && policy_option(r->policy, "") == NULL)
+		ban_word(r, at, word);
+	else if (word_is(word, IS_COMMAND | IS_SOFT) == IS_COMMAND)
+		check_command(r, at, word);
+	else
+		check_word(r, at, word == W_NATIVE ? W_PLUS_NATIVE : word);
+}
+
+/*
+ * Could a word start here on some reading?  Within a run of letters it can
+ * only after a numeral, or after the letter that ends a symbol or an escape.
+ */
+static bool
+may_start_word(const struct lean *s, const char *p)
+{
+	const char *q = p;
+
+	if (name_start(p) == 0)
+		return false;
+	while (q > s->text && p - q < 3 && isalpha((unsigned char)q[-1]))
+		q--;
+	if (q == p)
+		return p == s->text || p[-1] != '_' || p - s->text < 2 ||
+		    !isalpha((unsigned char)p[-2]);
+	if (q > s->text && p - q < 3 &&
+	    ((unsigned char)q[-1] >= 0x80 || q[-1] == '\'' || q[-1] == '\\'))
+		return true;
+	for (q = p; q > s->text && p - q < 64 &&
+	     (isxdigit((unsigned char)q[-1]) || q[-1] == '_');
+	     q--)
+		continue;
+	return p - q == 64 ||
+	    (q - s->text >= 2 && (q[-1] | ' ') == 'x' && q[-2] == '0');
+}
+
+static void
+check_raw(struct review *r, uint32_t from, uint32_t to)
+{
+	const char *p, *end;
+	unsigned word;
+
+	for (; from < to && r->count < FINDINGS_MAX; from++) {
+		p = r->code.text + from;
+		if (*p == '#' && (end = scan_hash_command(p, &word)) != NULL)
+			check_command(r,
+			    (struct place){
+				from, from + (uint32_t)(end - p), true },
+			    word);
+		else if (p[0] == '@' && p[1] == '[' &&
+		    !r->policy->any_attribute)
+			ban(r, (struct place){ from, from + 2, true },
+			    "attribute", "");
+		else if (may_start_word(&r->code, p))
+			check_raw_word(r, p);
+	}
+}
+
+/* Returns whether the text from here on must be scanned raw as well. */
+static bool
+check_doubt(struct review *r, const struct token *t)
+{
+	r->runs_code = true;
+	if (t->marks & T_SUPPLIED && r->problem->doubtful)
+		return false;
+	if (t->marks & T_GLUED && r->policy->levels[SET_SYNTAX] == LEVEL_STRICT)
+		refuse(r, "parse_error", t->at, token_end(t) + 1,
+		    "a comment opener touches this symbol, and could be read "
+		    "as part of it; put a space between them");
+	return true;
+}
+
+void
+check_bans(struct review *r)
+{
+	const struct lean *s = &r->code;
+	const uint8_t *rules = r->policy->word;
+	const struct command *c;
+	const struct token *t;
+	bool doubt = false;
+	uint32_t i;
+
+	r->runs_code = r->problem != NULL && r->problem->verso;
+	for (i = 0; i < s->ncommands; i++) {
+		if ((c = s->commands + i)->outer != i || c->blank)
+			continue;
+		r->runs_code |= c->word == W_NONE && c->twin == NONE;
+		for (t = s->tokens + c->first; t < s->tokens + c->end; t++) {
+			if (!(doubt | (t->marks & (T_DOUBT | T_HEAD)) |
+				rules[t->word] |
+				word_is(t->word,
+				    IS_CODE | IS_COMMAND | IS_WATCHED)))
+				continue;
+			if (t->marks & T_DOUBT)
+				doubt |= check_doubt(r, t);
+			if (!(t->marks & T_SUPPLIED))
+				check_token(r, t);
+			if (doubt && r->policy->has_bans)
+				check_raw(r,
+				    t->marks & T_SUPPLIED ? token_end(t) :
+							    t->at + 1,
+				    t[1].at);
+		}
+	}
+}

@@ -1,0 +1,171 @@
+/* The gate, stage by stage. */
+
+#include <string.h>
+
+#include "review.h"
+
+/* Kept between jobs: the problem to be used again, the rest for its memory. */
+static struct problem problem;
+static struct review review;
+
+/*
+ * What a continuation continues.  It becomes part of the code, which a verdict
+ * may show, so the answers in PutnamBench's comments are left out.
+ */
+int
+gate_stem(const char *statement, size_t len, struct buf *out)
+{
+	const struct lean *s = &problem.source;
+	const struct command *c, *target;
+	const struct token *last;
+	uint32_t done = 0, from, to;
+	const char *rest;
+
+	if (problem_read(&problem, statement, len) == -1 ||
+	    problem.fault != NULL)
+		return -1;
+	target = s->commands + problem.last_target;
+	for (c = s->commands + problem.header; c < target; c++)
+		if (c->role == HOLE && answer_comment(s, c, &from, &to)) {
+			buf_add(out, s->text + done, from - done);
+			done = to;
+		}
+	last = s->tokens + target->end - 1;
+	if (last->word != W_SORRY && last->word != W_ADMIT) {
+		buf_add(out, s->text + done, last[1].at - done);
+		return 0;
+	}
+	buf_add(out, s->text + done, last->at - done);
+	rest = s->text + token_end(last);
+	if (last[1].kind == K_END)
+		buf_puts(out, rest);
+	else if (rest[strspn(rest, " ")] == '\n')
+		buf_putc(out, '\n');
+	return 0;
+}
+
+static void
+put_error(struct ruling *out, const char *reason, const char *text)
+{
+	out->verdict = verdict_of_reason(reason);
+	verdict_put_reason(&out->members, reason);
+	buf_puts(&out->members, ",\"messages\":[");
+	verdict_put_message(&out->members, "gate", text);
+	buf_putc(&out->members, ']');
+}
+
+/* With no problem to hash, samples are grouped by their last signature. */
+static int
+hash_self_stated(const struct lean *s, char hex[HASH_SIZE])
+{
+	struct buf tokens = { 0 };
+	const struct command *c;
+	struct hash hash;
+	uint32_t body, i;
+	bool failed;
+
+	for (i = s->ncommands; i-- > 0 && tokens.len == 0;)
+		if (word_is((c = s->commands + i)->word, IS_DECLARATION) &&
+		    (body = command_body(s, c)) != NONE)
+			hash_tokens(&tokens, s, c->head, body);
+	hash_init(&hash);
+	hash_field(&hash, buf_str(&tokens), tokens.len);
+	hash_end(&hash, hex);
+	failed = tokens.failed;
+	buf_free(&tokens);
+	return failed ? -1 : 0;
+}
+
+static bool
+passes(struct review *r, const struct policy *policy)
+{
+	r->policy = policy;
+	r->count = 0;
+	r->hopeless = false;
+	check_shape(r);
+	check_bans(r);
+	return r->count == 0;
+}
+
+/* Write the findings, with the strictest shipped policy that has none. */
+static void
+put_refusal(const struct review *r, struct ruling *out)
+{
+	const struct policy *policy = r->policy, *laxer = NULL;
+	struct review trial = *r;
+
+	if (!r->hopeless && passes(&trial, policy->relaxed))
+		laxer = policy->relaxed;
+	else if (!r->hopeless && !trial.hopeless &&
+	    passes(&trial, policy->open))
+		laxer = policy->open;
+	out->verdict = VERDICT_REJECT;
+	out->relaxed_would_allow = laxer == policy->relaxed;
+	put_findings(&out->members, r, laxer != NULL ? laxer->name : NULL);
+}
+
+static void
+put_plan(const struct review *r, struct buf *b)
+{
+	buf_puts(b, "\"plan\":{");
+	if (r->problem != NULL)
+		buf_add(b, r->problem->json.data, r->problem->json.len);
+	else
+		put_problem(b, &r->code, NULL);
+	put_steps(b, r);
+	buf_putc(b, '}');
+}
+
+static int
+rule(const struct policy *policy, const struct submission *job,
+    struct ruling *out)
+{
+	struct review *r = &review;
+
+	r->problem = job->self_stated ? NULL : &problem;
+	if (lean_lex(&r->code, job->code, job->code != NULL ? job->code_len : 0,
+		r->problem != NULL && problem.wary) == -1 ||
+	    lean_split(&r->code) == -1 ||
+	    (job->self_stated &&
+		hash_self_stated(&r->code, out->problem) == -1))
+		return -1;
+	if (job->code == NULL)
+		return 0;
+	if (r->code.too_large) {
+		put_error(out, "too_large",
+		    "the code has too many tokens, commands or nested scopes; "
+		    "see proofgate-policy(5) for the limits");
+		return 0;
+	}
+	match(r);
+	if (passes(r, policy))
+		put_plan(r, &out->members);
+	else
+		put_refusal(r, out);
+	return 0;
+}
+
+int
+gate(const struct policy *policy, const struct submission *job,
+    struct ruling *out)
+{
+	buf_reset(&out->members);
+	out->verdict = VERDICT_INVALID;
+	out->relaxed_would_allow = false;
+	if (!job->self_stated) {
+		if (problem_read(
+			&problem, job->statement, job->statement_len) == -1 ||
+		    problem_answer(&problem, job->answer, job->answer_len) ==
+			-1)
+			return -1;
+		memcpy(out->problem, problem.hash, HASH_SIZE);
+		if (problem.fault != NULL)
+			put_error(out, problem.fault_reason, problem.fault);
+		else if (problem.answer_fault != NULL)
+			put_error(
+			    out, "unsupported_statement", problem.answer_fault);
+	}
+	if (out->verdict == VERDICT_INVALID && rule(policy, job, out) == -1)
+		return -1;
+	return out->members.failed ? -1 : 0;
+}

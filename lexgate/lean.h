@@ -1,0 +1,138 @@
+/* Lean text, cut into tokens and then into commands. */
+
+#ifndef LEAN_H
+#define LEAN_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "buf.h"
+#include "words.h"
+
+#define TOKENS_MAX 1000000
+#define COMMANDS_MAX 50000
+#define SCOPES_MAX 1000
+
+#define NONE UINT32_MAX /* for the number of a token or a command */
+
+enum kind {
+	K_END, /* before the first token and after the last */
+	K_NAME,
+	K_NUMBER,
+	K_STRING, /* or a character */
+	K_SYMBOL
+};
+
+enum mark {
+	T_LINE = 1 << 0,       /* the first on its line */
+	T_MODULE_DOC = 1 << 1, /* comes after a module's doc comment */
+	T_DOUBT = 1 << 2,      /* from here on Lean may read otherwise */
+	T_GLUED = 1 << 3,      /* ... because a comment opener touches it */
+	T_FIELD = 1 << 4,      /* a keyword that is only a name here */
+	T_HEAD = 1 << 5,       /* the keyword of a command */
+	T_SUPPLIED = 1 << 6    /* the problem's own text, repeated */
+};
+
+/* Comments, doc comments among them, are not tokens. */
+struct token {
+	uint32_t at;
+	uint32_t len;
+	uint16_t word;
+	uint8_t kind;
+	uint8_t marks;
+};
+
+enum role {
+	CONTEXT,
+	TARGET,
+	HOLE
+};
+
+/*
+ *	open Nat in  @[simp] private  theorem  t  (n : Nat) : p n  := rfl
+ *	first        modifiers        head     name  signature     body   end
+ */
+struct command {
+	uint32_t first, modifiers, head, name, signature, body, end;
+	uint32_t outer;	 /* the "mutual" that it is in, or itself */
+	uint32_t closer; /* the "end" of the scope that it opens */
+	uint32_t twin;	 /* its counterpart in the problem or the candidate */
+	uint64_t full_name, written_name; /* hashed */
+	uint16_t word; /* W_NONE: not known to be a command */
+	uint8_t role;  /* in a problem */
+	bool enclosed; /* in a problem: in a scope that the header closes */
+	bool blank;    /* in a candidate: Lean is not to see it */
+};
+
+/* All zeroes is ready for use; reading again reuses its memory. */
+struct lean {
+	const char *text; /* a copy, with NULs after it */
+	uint32_t len;
+	struct token *tokens; /* with a few of K_END on either side */
+	uint32_t ntokens;
+	struct command *commands;
+	uint32_t ncommands;
+	bool too_large;
+	struct buf text_store, token_store, command_store;
+};
+
+/* scan.c: each takes a place in a source's text, and returns a later one. */
+const char *scan_comment(const char *, const char *);
+const char *scan_line(const char *, const char *);
+const char *scan_name(const char *, const char *, const char **);
+const char *scan_number(const char *);
+const char *scan_character(const char *);
+const char *scan_string(const char *, const char *, bool, bool *);
+const char *scan_raw_string(const char *, const char *);
+const char *scan_hash_command(const char *, unsigned *);
+size_t name_start(const char *);
+size_t name_rest(const char *);
+size_t name_plain(const char *, size_t, char[WORD_LEN_MAX + 1]);
+bool name_is_reserved(const char *);
+
+/* lex.c; "wary" is for text that follows notation unknown to us. */
+int lean_lex(struct lean *, const char *, size_t, bool wary);
+
+/* split.c */
+int lean_split(struct lean *);
+uint32_t skip_brackets(const struct lean *, uint32_t);
+
+/* command.c */
+uint32_t command_start(const struct lean *, const struct command *);
+uint32_t command_body(const struct lean *, const struct command *);
+uint32_t command_stub(const struct lean *, const struct command *);
+
+/* compare.c */
+uint32_t tokens_agree(
+    const struct lean *, uint32_t, const struct lean *, uint32_t, uint32_t);
+uint64_t tokens_hash(const struct lean *, uint32_t, uint32_t);
+uint64_t bytes_hash(uint64_t, const char *, size_t);
+
+static inline uint32_t
+token_end(const struct token *t)
+{
+	return t->at + t->len;
+}
+
+/* Nothing stands between it and the token before. */
+static inline bool
+token_touches(const struct token *t)
+{
+	return t[-1].kind != K_END && token_end(t - 1) == t->at;
+}
+
+static inline bool
+token_at_margin(const struct lean *s, const struct token *t)
+{
+	return t->at == 0 || s->text[t->at - 1] == '\n';
+}
+
+static inline bool
+command_imports(const struct command *c)
+{
+	return c->word == W_IMPORT || c->word == W_MODULE ||
+	    c->word == W_PRELUDE;
+}
+
+#endif

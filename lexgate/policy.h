@@ -1,0 +1,61 @@
+/* A policy, as read from its file; see proofgate-policy(5). */
+
+#ifndef POLICY_H
+#define POLICY_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "gate.h"
+#include "words.h"
+
+#define OPTIONS_MAX 128
+
+enum setting {
+	SET_HEADER,
+	SET_SIGNATURE,
+	SET_TARGET,
+	SET_SYNTAX,
+	SET_META_SCAN,
+	SETTINGS
+};
+
+/* The values of settings.  Only "header" has all three. */
+enum level {
+	LEVEL_UNSET,
+	LEVEL_STRICT,
+	LEVEL_ANY,
+	LEVEL_LOOSE
+};
+
+enum rule {
+	RULE_UNSET,
+	RULE_BAN,
+	RULE_ALLOW
+};
+
+struct option_rule {
+	char name[WORD_LEN_MAX + 1]; /* a final "*" stands for anything */
+	uint64_t max;		     /* 0: no limit */
+};
+
+struct policy {
+	char name[NAME_MAX + 1];
+	char path[PATH_MAX];
+	char hash[HASH_SIZE];
+	uint8_t levels[SETTINGS];
+	uint8_t word[WORDS_MAX];  /* the rule for each */
+	uint8_t under[WORDS_MAX]; /* ... and for the names in its namespace */
+	bool attribute[WORDS_MAX];
+	bool any_attribute;
+	bool has_bans; /* of a word, an attribute or an option */
+	struct option_rule options[OPTIONS_MAX];
+	unsigned noptions;
+	struct policy *relaxed, *open; /* for hints; NULL in those two */
+};
+
+const struct option_rule *policy_option(const struct policy *, const char *);
+bool pattern_matches(const char *, const char *);
+
+#endif

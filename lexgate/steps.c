@@ -1,0 +1,224 @@
+/* The members of a plan: see proofgate-plan(5). */
+
+#include "review.h"
+
+/* A list of steps being written.  Neighbouring ranges become one. */
+struct writer {
+	struct buf *out;
+	uint32_t from, to; /* the range in hand, if they differ */
+	bool example;
+	bool secret;
+};
+
+static struct buf scratch;
+
+/* Write what has been gathered in "scratch" as a string. */
+static void
+put_scratch(struct buf *b, const char *key)
+{
+	json_put_key(b, key);
+	json_put_string(b, scratch.data, scratch.len);
+	b->failed |= scratch.failed;
+	buf_reset(&scratch);
+}
+
+static void
+put_flag(struct buf *b, const char *key, bool value)
+{
+	json_put_key(b, key);
+	buf_puts(b, value ? "true" : "false");
+}
+
+static void
+open_element(struct buf *b)
+{
+	if (b->len > 0 && b->data[b->len - 1] != '[')
+		buf_putc(b, ',');
+	buf_putc(b, '{');
+}
+
+static void
+spell_imports(const struct lean *s)
+{
+	const struct command *c;
+	const struct token *t;
+
+	for (c = s->commands;
+	     c < s->commands + s->ncommands && command_imports(c); c++)
+		for (t = s->tokens + c->first; t < s->tokens + c->end; t++) {
+			buf_add(&scratch, s->text + t->at, t->len);
+			buf_putc(
+			    &scratch, t + 1 < s->tokens + c->end ? ' ' : '\n');
+		}
+}
+
+/* With no problem, "s" is a self-stated candidate, and gives only imports. */
+void
+put_problem(struct buf *b, const struct lean *s, const struct problem *p)
+{
+	static const char *const roles[] = { "context", "target", "hole" };
+	const struct command *c;
+	uint32_t i;
+
+	spell_imports(s);
+	put_scratch(b, "imports");
+	put_flag(b, "module", s->tokens[0].word == W_MODULE);
+	if (p == NULL)
+		spell_imports(s);
+	else
+		buf_add(&scratch, s->text,
+		    command_start(s, s->commands + p->header));
+	put_scratch(b, "header");
+	buf_puts(b, ",\"statement\":[");
+	for (i = p != NULL ? p->header : NONE; i < s->ncommands; i++) {
+		if ((c = s->commands + i)->outer != i)
+			continue;
+		open_element(b);
+		problem_piece(p, i, &scratch);
+		put_scratch(b, "text");
+		json_put_key(b, "role");
+		json_put_cstring(b, roles[c->role]);
+		if (c->role == TARGET && c->word == W_EXAMPLE)
+			put_flag(b, "example", true);
+		buf_putc(b, '}');
+	}
+	buf_putc(b, ']');
+}
+
+static void
+flush_range(struct writer *w)
+{
+	if (w->from == w->to)
+		return;
+	open_element(w->out);
+	buf_printf(w->out, "\"from\":%u,\"to\":%u%s}", w->from, w->to,
+	    w->example ? ",\"example\":true" : "");
+	w->from = w->to;
+}
+
+static void
+put_range(struct writer *w, const struct lean *s, const struct command *c,
+    bool example)
+{
+	uint32_t from = token_end(s->tokens + c->first - 1);
+
+	if (from != w->to || example != w->example) {
+		flush_range(w);
+		w->from = from;
+	}
+	w->to =
+	    c->end < s->ntokens ? token_end(s->tokens + c->end - 1) : s->len;
+	w->example = example;
+}
+
+/* A step whose text is in "scratch". */
+static void
+put_text(struct writer *w)
+{
+	flush_range(w);
+	open_element(w->out);
+	put_scratch(w->out, "text");
+	buf_putc(w->out, '}');
+}
+
+/*
+ * If a candidate's target lacks the problem's "open ... in" or the like, put
+ * those commands in a section, as Lean does, for the caller to close.
+ */
+static bool
+open_prefix(struct writer *w, const struct review *r, const struct command *c)
+{
+	const struct lean *s = &r->problem->source;
+	const struct command *o = s->commands + c->twin;
+	const struct token *t, *end = s->tokens + o->modifiers;
+	uint32_t from = s->tokens[o->first].at;
+
+	if (o->role == CONTEXT || o->first == o->modifiers ||
+	    (c->first < c->modifiers &&
+		(r->code.tokens[c->first].marks |
+		    r->code.tokens[c->modifiers - 1].marks) &
+		    T_SUPPLIED))
+		return false;
+	buf_puts(&scratch, "section\n");
+	for (t = s->tokens + o->first; t < end; t++)
+		if (t->word == W_IN && (t + 1 == end || t[1].marks & T_HEAD)) {
+			buf_add(&scratch, s->text + from, t->at - from);
+			buf_putc(&scratch, '\n');
+			from = t[1].at;
+		}
+	put_text(w);
+	return true;
+}
+
+static void
+put_command(struct writer *w, const struct review *r, const struct command *c)
+{
+	const struct problem *p = r->problem;
+	bool paired = p != NULL && c->twin != NONE;
+	bool section = paired && open_prefix(w, r, c);
+
+	put_range(w, &r->code, c,
+	    p == NULL ||
+		(paired && c->word == W_EXAMPLE &&
+		    p->source.commands[c->twin].role == TARGET));
+	if (section) {
+		buf_puts(&scratch, "end");
+		put_text(w);
+	}
+}
+
+/*
+ * Write what the problem has from command "next" on and the candidate has
+ * not, as early as it can go, so that helpers may use it: up to the first of
+ * the problem's commands that the candidate has yet to reach, at "mine".
+ */
+static uint32_t
+put_omitted(
+    struct writer *w, const struct review *r, uint32_t next, uint32_t mine)
+{
+	const struct problem *p = r->problem;
+	const struct command *c, *o;
+	uint32_t needed = 0;
+
+	/* If it takes the targets out of order, that cannot wait. */
+	if (mine < r->code.ncommands && r->code.commands[mine].twin != NONE)
+		needed = r->code.commands[mine].twin;
+	if (needed > p->last_target ||
+	    p->source.commands[needed].role == CONTEXT)
+		needed = 0;
+	for (; next < p->last_target; next++) {
+		o = p->source.commands + next;
+		c = o->twin != NONE ? r->code.commands + o->twin : NULL;
+		if (c != NULL && !c->blank) {
+			if (c->outer >= mine && next >= needed)
+				break;
+		} else if (o->role != TARGET && o->outer == next) {
+			problem_piece(p, next, &scratch);
+			put_text(w);
+			w->secret |= o->role == HOLE;
+		}
+	}
+	return next;
+}
+
+void
+put_steps(struct buf *b, const struct review *r)
+{
+	const struct lean *s = &r->code;
+	struct writer w = { .out = b };
+	uint32_t i, next = r->problem != NULL ? r->problem->header : 0;
+
+	buf_puts(b, ",\"steps\":[");
+	for (i = 0; i < s->ncommands; i++) {
+		if (s->commands[i].outer != i || s->commands[i].blank)
+			continue;
+		if (r->problem != NULL)
+			next = put_omitted(&w, r, next, i);
+		put_command(&w, r, s->commands + i);
+	}
+	flush_range(&w);
+	buf_putc(b, ']');
+	put_flag(b, "secret", w.secret);
+	put_flag(b, "runs_code", r->runs_code);
+	put_flag(b, "meta_scan", r->policy->levels[SET_META_SCAN] != LEVEL_ANY);
+}

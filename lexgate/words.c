@@ -1,0 +1,204 @@
+/*
+ * What the gate knows of Lean's vocabulary, Mathlib's included.  Which words
+ * are banned is not decided here, but by a policy.
+ */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "proofgate.h"
+#include "words.h"
+
+struct word_entry words[WORDS_MAX];
+
+static uint16_t slots[WORD_SLOTS];
+static unsigned count;
+
+/* In the order of enum word. */
+static const char named[] =
+    "<name> <unclosed> interpolated-string #command other-command "
+    "reserved-name +native #print-axioms "
+    ":= @[ ` | [ , . # - ( |>. + `( "
+    "abbrev add admit aesop all attribute axioms by #check class def deriving "
+    "end example import in instance lemma local module mutual namespace "
+    "native noncomputable open prelude #print priority private protected "
+    "scoped section set_option sorry theorem universe unsafe where with";
+
+static const struct {
+	uint32_t traits;
+	const char *list;
+} groups[] = {
+	/* Lean's symbols of more than one ASCII character. */
+	{ 0,
+	    "!= !~> && &&& *... *...* *...< *...= *> ++ ,* ,*,? ,+ ,+,? -> .. "
+	    "... ...* ...< ...= // /\\ :: ;* <$> <&&> <&> <* <*> <+: <- <-> "
+	    "<... <...* <...< <...= <:+ <:+: <;> <<< <= <=< <| <|> <||> =/= "
+	    "=<< == => =?= =~ >= >=> >> >>= >>> @& \\/ ^^ ^^^ |> || ||| ~> "
+	    "~~~" },
+	{ IS_OPENER, "( [ { @[ `( ⟨ ⦃ ⟦ ‹ ⌊ ⌈ ⟪" },
+	{ IS_CLOSER, ") ] } ⟩ ⦄ ⟧ › ⌋ ⌉ ⟫" },
+	{ IS_BINDER, "let letI let_fun let_delayed have haveI" },
+	{ IS_LEADER, ":= , = apply calc else exact from if refine show then" },
+	{ IS_FORMAT, "s! m! f!" },
+	{ IS_TRACER,
+	    "dbg_trace println! throwError reportIssue! reportDbgIssue! "
+	    "reportEMatchIssue!" },
+
+	{ IS_LANDMARK, "@[ `( #command deriving prelude" },
+	{ IS_WATCHED, "<name> @[ #" },
+	{ IS_MODIFIER,
+	    "local meta noncomputable nonrec partial private protected public "
+	    "scoped unsafe" },
+	{ IS_COMMAND | IS_DECLARATION,
+	    "abbrev axiom class coinductive def example inductive instance "
+	    "irreducible_def opaque structure theorem" },
+	{ IS_COMMAND | IS_DECLARATION | IS_SOFT, "lemma alias" },
+	{ IS_COMMAND | IS_SCOPING,
+	    "end include namespace omit open section set_option universe "
+	    "variable" },
+	{ IS_COMMAND,
+	    "add_decl_doc assert_not_exists assert_not_imported attribute "
+	    "export grind_pattern import mutual seal suppress_compilation "
+	    "unseal variable? #check #print" },
+	{ IS_COMMAND | IS_CODE | IS_NOTATION,
+	    "binder_predicate declare_simp_like_tactic declare_syntax_cat "
+	    "elab infix infixl infixr macro notation notation3 postfix prefix "
+	    "syntax" },
+	{ IS_COMMAND | IS_CODE,
+	    "add_aesop_rules builtin_cbv_simproc builtin_cbv_simproc_decl "
+	    "builtin_cbv_simproc_pattern builtin_dsimproc "
+	    "builtin_dsimproc_decl builtin_grind_propagator "
+	    "builtin_initialize builtin_simproc builtin_simproc_decl "
+	    "builtin_simproc_pattern cbv_simproc cbv_simproc_decl "
+	    "cbv_simproc_pattern compile_def compile_inductive "
+	    "declare_aesop_rule_sets declare_bitwise_int_theorems "
+	    "declare_bitwise_uint_theorems declare_command_config_elab "
+	    "declare_command_config_elab_legacy declare_config_elab "
+	    "declare_config_elab_legacy declare_core_config_elab "
+	    "declare_eval_bin declare_eval_bin_bitwise "
+	    "declare_eval_bin_bool_pred declare_int_theorems "
+	    "declare_sint_simprocs declare_term_config_elab "
+	    "declare_uint_simprocs declare_uint_theorems def_eval_config_item "
+	    "deprecated_module deprecated_syntax docs_to_verso dsimproc "
+	    "dsimproc_decl elab_rules elab_stx_quot erase_aesop_rules "
+	    "gen_injective_theorems grind_annotated grind_propagator "
+	    "init_grind_norm init_quot initialize "
+	    "initialize_simps_projections macro_rules norm_cast_add_elim "
+	    "recommended_spelling register_builtin_option "
+	    "register_error_explanation register_grind_attr register_hint "
+	    "register_label_attr register_linter_set register_option "
+	    "register_simp_attr register_sym_dsimp register_sym_simp "
+	    "register_sym_simp_attr register_tactic_tag register_try?_tactic "
+	    "reprove reset_grind_attrs run_cmd run_elab run_meta "
+	    "set_library_suggestions show_panel_widgets simproc simproc_decl "
+	    "simproc_pattern tactic_extension test_extern unif_hint "
+	    "unlock_limits unset_option with_weak_namespace" },
+	{ IS_COMMAND | IS_CODE | IS_HASH_PREFIX,
+	    "#check_assertions #check_failure #check_simp #check_tactic "
+	    "#check_tactic_failure #discr_tree_key #discr_tree_simp_key "
+	    "#dump_async_env_state #eval #eval! #exit #grind_lint #guard "
+	    "#guard_expr #guard_msgs #guard_panic #import_path #info_trees "
+	    "#reduce #show_deprecated_modules #synth #time #version #where "
+	    "#widget #with_exporting "
+	    "#adaptation_note #conv #count_heartbeats #explode #find #help "
+	    "#html #instances #leansearch #lint #list_linters #loogle "
+	    "#min_imports #moogle #norm_num #sample #simp #test #whnf" },
+	{ IS_HASH_PREFIX, "#check #print" },
+
+	{ IS_CODE,
+	    "#command +native native interpolated-string unsafe partial "
+	    "by_elab run_tac run_conv include_str dbg_trace idbg eval_expr "
+	    "implemented_by extern csimp native_decide bv_decide bv_decide? "
+	    "bv_check plausible slim_check polyrith unsafeIO unsafeEIO "
+	    "unsafeBaseIO unsafeCast dbgTrace dbgTraceVal dbgSleep "
+	    "dbgStackTrace ofReduceBool ofReduceNat reduceBool reduceNat" },
+	{ IS_CODE | IS_ROOT, "Lean IO EIO BaseIO ST EST Void Runtime" },
+	{ IS_LEMMAS, "Lean.Grind Lean.Omega Lean.Order" },
+	{ IS_ROOT, "_root_" },
+	{ IS_HOPELESS,
+	    "sorry admit sorryAx native_decide +native bv_decide bv_decide? "
+	    "bv_check" },
+	{ IS_INERT,
+	    "aesop bound cases_eliminator coe congr continuity "
+	    "default_instance deprecated elab_as_elim expose ext field_simps "
+	    "fun_prop gcongr grind grind! grind? implicit_reducible "
+	    "induction_eliminator inline instance instance_reducible "
+	    "irreducible match_pattern measurability mono nolint norm_cast "
+	    "push_cast reducible refl semireducible simp simps spec symm "
+	    "to_additive trans" },
+};
+
+/* Most names are in no list, and find that out from one empty slot. */
+static uint16_t *
+slot_of(const char *s, size_t len)
+{
+	const unsigned char *u = (const unsigned char *)s;
+	uint32_t h;
+
+	h = u[0] | u[len / 2] << 8 | u[len - 1] << 16 | (uint32_t)len << 24;
+	for (h = h * 0x9e3779b1U >> 18;; h = (h + 1) % WORD_SLOTS)
+		if (slots[h] == W_NONE ||
+		    (words[slots[h]].len == len &&
+			memcmp(words[slots[h]].text, s, len) == 0))
+			return &slots[h];
+}
+
+unsigned
+word_find(const char *s, size_t len)
+{
+	return len > 0 ? *slot_of(s, len) : W_NONE;
+}
+
+/* Its number, new or old; W_NONE if there is no room for it. */
+unsigned
+word_add(const char *s, size_t len)
+{
+	const char *dot;
+	uint16_t *slot;
+	unsigned root;
+
+	if (len == 0 || len > WORD_LEN_MAX)
+		return W_NONE;
+	if (*(slot = slot_of(s, len)) != W_NONE)
+		return *slot;
+	if (count + 1 == WORDS_MAX ||
+	    (words[count + 1].text = strndup(s, len)) == NULL)
+		return W_NONE;
+	*slot = (uint16_t)++count;
+	words[count].len = (uint32_t)len;
+	if ((dot = memchr(s, '.', len)) != NULL && dot > s &&
+	    s[len - 1] != '.' &&
+	    (root = word_add(s, (size_t)(dot - s))) != W_NONE)
+		words[root].traits |= IS_ROOT;
+	return *slot;
+}
+
+static int
+add_list(const char *list, uint32_t traits)
+{
+	unsigned word;
+	size_t len;
+
+	for (; *list != '\0'; list += len + (list[len] == ' ')) {
+		len = strcspn(list, " ");
+		if ((word = word_add(list, len)) == W_NONE)
+			return -1;
+		words[word].traits |= traits;
+	}
+	return 0;
+}
+
+int
+words_init(void)
+{
+	size_t i;
+
+	if (count > 0)
+		return 0;
+	if (add_list(named, 0) == -1 || count + 1 != W_UNNAMED)
+		return -1;
+	for (i = 0; i < nitems(groups); i++)
+		if (add_list(groups[i].list, groups[i].traits) == -1)
+			return -1;
+	return 0;
+}

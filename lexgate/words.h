@@ -1,0 +1,123 @@
+/* The words and symbols that mean something to the gate, each numbered. */
+
+#ifndef WORDS_H
+#define WORDS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define WORDS_MAX 2048
+#define WORD_LEN_MAX 120
+#define WORD_SLOTS 16384
+
+/* Those that the code names.  The rest, and a policy's own, follow. */
+enum word {
+	W_NONE,
+	/* Stand-ins for what has no one spelling. */
+	W_SPELT, /* a name that must be taken apart to be known */
+	W_UNCLOSED,
+	W_INTERPOLATED,
+	W_HASH_COMMAND,
+	W_OTHER_COMMAND,
+	W_RESERVED,
+	W_PLUS_NATIVE,
+	W_PRINT_AXIOMS,
+	/* Symbols. */
+	W_ASSIGN,
+	W_ATTRIBUTES,
+	W_BACKTICK,
+	W_BAR,
+	W_BRACKET,
+	W_COMMA,
+	W_DOT,
+	W_HASH,
+	W_MINUS,
+	W_PAREN,
+	W_PIPE_DOT,
+	W_PLUS,
+	W_QUOTATION,
+	/* Words. */
+	W_ABBREV,
+	W_ADD,
+	W_ADMIT,
+	W_AESOP,
+	W_ALL,
+	W_ATTRIBUTE,
+	W_AXIOMS,
+	W_BY,
+	W_CHECK,
+	W_CLASS,
+	W_DEF,
+	W_DERIVING,
+	W_END,
+	W_EXAMPLE,
+	W_IMPORT,
+	W_IN,
+	W_INSTANCE,
+	W_LEMMA,
+	W_LOCAL,
+	W_MODULE,
+	W_MUTUAL,
+	W_NAMESPACE,
+	W_NATIVE,
+	W_NONCOMPUTABLE,
+	W_OPEN,
+	W_PRELUDE,
+	W_PRINT,
+	W_PRIORITY,
+	W_PRIVATE,
+	W_PROTECTED,
+	W_SCOPED,
+	W_SECTION,
+	W_SET_OPTION,
+	W_SORRY,
+	W_THEOREM,
+	W_UNIVERSE,
+	W_UNSAFE,
+	W_WHERE,
+	W_WITH,
+	W_UNNAMED
+};
+
+enum trait {
+	IS_COMMAND = 1 << 0,	  /* begins one */
+	IS_SOFT = 1 << 1,	  /* ... but is also an ordinary name */
+	IS_MODIFIER = 1 << 2,	  /* may stand before a command */
+	IS_DECLARATION = 1 << 3,  /* a command that a new name follows */
+	IS_SCOPING = 1 << 4,	  /* a command that may safely run twice */
+	IS_NOTATION = 1 << 5,	  /* a command that may add tokens */
+	IS_OPENER = 1 << 6,	  /* a bracket */
+	IS_CLOSER = 1 << 7,	  /* a bracket */
+	IS_BINDER = 1 << 8,	  /* has a ":=" of its own */
+	IS_LEADER = 1 << 9,	  /* a term must follow */
+	IS_FORMAT = 1 << 10,	  /* the string after it is interpolated */
+	IS_TRACER = 1 << 11,	  /* the string after it may be */
+	IS_ROOT = 1 << 12,	  /* the first part of some dotted word */
+	IS_CODE = 1 << 13,	  /* could run code or add syntax */
+	IS_LEMMAS = 1 << 14,	  /* a namespace, of no code, in one of code */
+	IS_INERT = 1 << 15,	  /* an attribute that registers no code */
+	IS_HOPELESS = 1 << 16,	  /* the judge refuses it under any policy */
+	IS_HASH_PREFIX = 1 << 17, /* a #command, though letters follow it */
+	IS_LANDMARK = 1 << 18,	  /* otherwise matters to the splitter */
+	IS_WATCHED = 1 << 19	  /* otherwise matters to bans */
+};
+
+struct word_entry {
+	char *text;
+	uint32_t len;
+	uint32_t traits;
+};
+
+extern struct word_entry words[WORDS_MAX];
+
+int words_init(void);
+unsigned word_find(const char *, size_t);
+unsigned word_add(const char *, size_t);
+
+static inline uint32_t
+word_is(unsigned word, uint32_t traits)
+{
+	return words[word].traits & traits;
+}
+
+#endif
