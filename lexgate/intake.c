@@ -165,6 +165,7 @@ static int
 take_sample(struct intake *in, const char *field, const struct json *v)
 {
 	buf_reset(&in->job.text);
+	in->job.verbatim = v->type == JSON_STRING ? v : NULL;
 	switch (sample_text(v, &in->job.text)) {
 	case SAMPLE_TEXT:
 		return job_gate(&in->job);

@@ -19,6 +19,7 @@ job_reset(struct job *j)
 	buf_reset(&j->ref.header);
 	buf_reset(&j->ref.statement);
 	buf_reset(&j->ref.answer);
+	j->verbatim = j->ref.verbatim = NULL;
 	j->self_stated = j->own_line = false;
 }
 
@@ -141,6 +142,7 @@ restore_newline(struct job *j)
 	memmove(j->text.data + 1, j->text.data, j->text.len);
 	j->text.data[0] = '\n';
 	buf_commit(&j->text, 1);
+	j->verbatim = NULL;
 }
 
 static const char *

@@ -20,7 +20,8 @@ struct job {
 	bool self_stated;
 
 	enum part form;
-	struct buf text; /* the candidate as given */
+	struct buf text;	     /* the candidate as given */
+	const struct json *verbatim; /* that decodes to it, or NULL */
 	bool has_text;
 	bool own_line; /* a continuation that was written for "by" and a newline
 			*/

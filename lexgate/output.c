@@ -6,11 +6,13 @@
 
 #include <err.h>
 #include <errno.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "bounds.h"
 #include "io.h"
 #include "output.h"
+#include "utf8.h"
 
 #define BATCH (64 * KIB)
 #define HINT_AFTER 1000 /* refusals; a stream may never end */
@@ -19,11 +21,15 @@ static struct buf pending;
 static int failure; /* an errno, for good */
 static size_t errors, refusals, relaxed_would_allow;
 
+/* Most texts can go out as they came in, and need not be quoted afresh. */
 static void
-put_text(const char *key, const struct buf *text)
+put_text(const char *key, const struct buf *text, const struct json *verbatim)
 {
 	json_put_key(&pending, key);
-	json_put_string(&pending, text->data, text->len);
+	if (verbatim != NULL)
+		json_put_raw(&pending, verbatim);
+	else
+		json_put_string(&pending, text->data, text->len);
 }
 
 static void
@@ -55,18 +61,26 @@ put_members(const struct buf *members)
 static void
 put_candidate(const struct job *j)
 {
+	const struct json *raw = j->verbatim;
+	bool all_code = j->has_code && j->code.len == j->text.len &&
+	    memcmp(j->code.data, j->text.data, j->code.len) == 0;
+
+	/* Only code is known to be UTF-8. */
+	if (!all_code && raw != NULL &&
+	    utf8_span(raw->raw, raw->len) < raw->len)
+		raw = NULL;
 	json_put_key(&pending, "job");
 	buf_putc(&pending, '{');
 	if (!j->self_stated)
-		put_text("statement", &j->ref.statement);
+		put_text("statement", &j->ref.statement, j->ref.verbatim);
 	else if (j->ref.header.len > 0)
-		put_text("header", &j->ref.header);
-	put_text(layout_part_name(j->form), &j->text);
+		put_text("header", &j->ref.header, NULL);
+	put_text(layout_part_name(j->form), &j->text, raw);
 	if (j->ref.answer.len > 0)
-		put_text("answer", &j->ref.answer);
+		put_text("answer", &j->ref.answer, NULL);
 	buf_putc(&pending, '}');
 	if (j->has_code)
-		put_text("code", &j->code);
+		put_text("code", &j->code, all_code ? raw : NULL);
 }
 
 static void

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "bounds.h"
+#include "lanes.h"
 #include "record.h"
 #include "tidy.h"
 
@@ -117,17 +118,31 @@ check_size(struct scan *s)
 	}
 }
 
-/* Copy the inside of a string as far as the text in hand has no surprise. */
+/* The first quote or control byte, or else one of the last few bytes. */
+static const char *
+next_stop(const char *p, const char *end)
+{
+	lanes v;
+	size_t n = LANES;
+
+	for (; n == LANES && end - p >= LANES; p += n) {
+		v = lanes_load(p);
+		n = lanes_first((v < ' ') | (v == '"'));
+	}
+	return p;
+}
+
+/* Copy the plain part of a string, stopping short of half an escape. */
 static void
 copy_plain(struct scan *s, bool wanted)
 {
 	struct source *in = s->r->source;
-	const char *end = in->text.data + in->text.len;
-	const char *start = in->text.data + in->pos, *p = start;
+	const char *start = in->text.data + in->pos;
+	const char *p = next_stop(start, in->text.data + in->text.len), *run;
 
-	while ((p += json_plain_span(p, (size_t)(end - p))) + 1 < end &&
-	    *p == '\\' && (unsigned char)p[1] >= ' ')
-		p += 2;
+	for (run = p; run > start && run[-1] == '\\'; run--)
+		continue;
+	p -= (p - run) % 2;
 	if (wanted)
 		keep(s, start, (size_t)(p - start));
 	in->pos += (size_t)(p - start);

@@ -78,10 +78,12 @@ reference_complete(
 		join(header, buf_str(text), text->len, out);
 }
 
-static int
+/* Returns the length before tidying, or -1. */
+static ssize_t
 take(struct field f, struct buf *out, struct buf *why)
 {
 	const char *error;
+	size_t len = 0;
 
 	buf_reset(out);
 	if (f.value == NULL)
@@ -92,11 +94,12 @@ take(struct field f, struct buf *out, struct buf *why)
 		error = "is not a string";
 	else {
 		json_string(f.value, out);
+		len = out->len;
 		error = reference_check(out);
 	}
 	if (error != NULL)
 		buf_printf(why, "\"%s\" %s", f.name, error);
-	return error == NULL ? 0 : -1;
+	return error == NULL ? (ssize_t)len : -1;
 }
 
 /*
@@ -123,13 +126,15 @@ reference_read(struct reference *ref, const struct layout *l,
     const struct json *record, const struct buf *fallback, struct buf *why)
 {
 	struct field f = layout_find(l, record, PART_STATEMENT);
+	struct field header = layout_find(l, record, PART_HEADER);
 	struct buf *text = &ref->scratch;
+	ssize_t given;
 	bool imports;
 
 	buf_reset(&ref->statement);
-	if (take(layout_find(l, record, PART_HEADER), &ref->header, why) ==
-		-1 ||
-	    take(f, text, why) == -1)
+	ref->verbatim = NULL;
+	if (take(header, &ref->header, why) == -1 ||
+	    (given = take(f, text, why)) == -1)
 		return -1;
 	if (f.value != NULL && text->len == 0) {
 		buf_printf(why, "\"%s\" is empty", f.name);
@@ -142,6 +147,8 @@ reference_read(struct reference *ref, const struct layout *l,
 		buf_add(&ref->header, fallback->data, fallback->len);
 	if (text->len > 0)
 		join(&ref->header, text->data, text->len, &ref->statement);
+	if (text->len == (size_t)given && text->len == ref->statement.len)
+		ref->verbatim = f.value;
 	return 0;
 }
 

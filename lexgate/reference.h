@@ -15,6 +15,7 @@ struct reference {
 	struct buf statement; /* with the header joined in */
 	struct buf answer;
 	struct buf scratch;
+	const struct json *verbatim; /* that decodes to "statement", or NULL */
 };
 
 const char *reference_check(struct buf *);

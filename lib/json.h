@@ -74,7 +74,6 @@ int json_integer(const struct json *, long long, long long, long long *);
 int json_string(const struct json *, struct buf *);
 
 /* json_put.c */
-size_t json_plain_span(const char *, size_t);
 void json_put(struct buf *, const struct json *);
 void json_put_raw(struct buf *, const struct json *);
 void json_put_string(struct buf *, const char *, size_t);

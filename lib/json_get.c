@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "json.h"
+#include "lanes.h"
 #include "utf8.h"
 
 /* The decoded bytes of a string, one at a time. */
@@ -15,6 +16,7 @@ struct cursor {
 	size_t len;
 };
 
+/* Of a digit's byte, bit 6 says that it is a letter, in either case. */
 static uint32_t
 hex4(const char *p)
 {
@@ -22,23 +24,27 @@ hex4(const char *p)
 	int i;
 
 	for (i = 0; i < 4; i++)
-		n = n << 4 |
-		    (uint32_t)(p[i] <= '9' ? p[i] - '0' :
-					     (p[i] | 0x20) - 'a' + 10);
+		n = n << 4 | (uint32_t)((p[i] & 0xf) + 9 * (p[i] >> 6));
 	return n;
 }
 
 /* Decode the escape at "*pp", and step over it. */
-static size_t
+static inline size_t
 unescape(const char **pp, const char *end, char out[4])
 {
-	static const char letters[] = "ntrbf", bytes[] = "\n\t\r\b\f";
-	const char *letter, *p = *pp;
+	static const char bytes[128] = { ['"'] = '"',
+		['/'] = '/',
+		['\\'] = '\\',
+		['b'] = '\b',
+		['f'] = '\f',
+		['n'] = '\n',
+		['r'] = '\r',
+		['t'] = '\t' };
+	const char *p = *pp;
 	uint32_t c, low;
 
 	if (p[1] != 'u') {
-		letter = strchr(letters, p[1]);
-		*out = *(letter != NULL ? &bytes[letter - letters] : &p[1]);
+		*out = bytes[p[1] & 0x7f];
 		*pp += 2;
 		return 1;
 	}
@@ -118,6 +124,8 @@ json_streq(const struct json *v, const char *s)
 
 	if (!json_is(v, JSON_STRING))
 		return false;
+	if (v->raw[1] != *s && v->raw[1] != '\\' && v->len > 2)
+		return false;
 	for (c = cursor(v); *s != '\0'; s++)
 		if (next_byte(&c) != (unsigned char)*s)
 			return false;
@@ -182,19 +190,24 @@ json_integer(const struct json *v, long long min, long long max, long long *out)
 int
 json_string(const struct json *v, struct buf *out)
 {
-	const char *end, *p, *stop;
+	const char *end, *p;
 	char *room, *to;
+	size_t n;
 
 	if (!json_is(v, JSON_STRING) ||
 	    (to = room = buf_reserve(out, v->len)) == NULL)
 		return -1;
-	for (p = v->raw + 1, end = v->raw + v->len - 1; p < end;) {
-		if ((stop = memchr(p, '\\', (size_t)(end - p))) == NULL)
-			stop = end;
-		to = mempcpy(to, p, (size_t)(stop - p));
-		if ((p = stop) < end)
+	for (p = v->raw + 1, end = v->raw + v->len - 1; p < end;)
+		if (*p == '\\')
 			to += unescape(&p, end, to);
-	}
+		else if (end - p < LANES)
+			*to++ = *p++;
+		else {
+			memcpy(to, p, LANES);
+			n = lanes_first(lanes_load(p) == '\\');
+			to += n;
+			p += n;
+		}
 	buf_commit(out, (size_t)(to - room));
 	return 0;
 }

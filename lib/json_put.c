@@ -1,70 +1,78 @@
 /* Writing JSON, on one line and in valid UTF-8. */
 
-#include <endian.h>
 #include <string.h>
 
 #include "json.h"
+#include "lanes.h"
 #include "utf8.h"
 
-/* The length up to the first quote, backslash or control byte. */
-size_t
-json_plain_span(const char *s, size_t len)
-{
-	const uint64_t ones = 0x0101010101010101, tops = ones << 7;
-	uint64_t found, word;
-	size_t i;
-
-	/* A borrow can mark a byte wrongly, but only after a true find. */
-	for (i = 0; len - i >= sizeof(word); i += sizeof(word)) {
-		memcpy(&word, s + i, sizeof(word));
-		word = le64toh(word);
-		found = ((word ^ ones * '"') - ones) |
-		    ((word ^ ones * '\\') - ones) | (word - ones * ' ');
-		if ((found &= ~word & tops) != 0)
-			return i + (size_t)__builtin_ctzll(found) / 8;
-	}
-	while (i < len && (unsigned char)s[i] >= ' ' && s[i] != '"' &&
-	    s[i] != '\\')
-		i++;
-	return i;
-}
+#define BLOCK 4096   /* bytes of text between looks at the buffer's room */
+#define ESCAPE_MAX 6 /* bytes written for one read */
 
 /*
  * A byte that is not UTF-8 becomes a lone surrogate, as in Python, so that
  * invalid text is still invalid when it is read back.
  */
-static void
-put_escape(struct buf *b, unsigned char c)
+static char *
+escape(char *to, unsigned char c)
 {
-	if (c == '\n')
-		buf_add(b, "\\n", 2);
-	else if (c == '"' || c == '\\')
-		buf_add(b, c == '"' ? "\\\"" : "\\\\", 2);
-	else
-		buf_printf(b, "\\u%04x", c < 0x80 ? c : 0xdc00U + c);
+	static const char hex[] = "0123456789abcdef";
+
+	*to++ = '\\';
+	if (c == '\n' || c == '"' || c == '\\') {
+		*to++ = (char)(c == '\n' ? 'n' : c);
+		return to;
+	}
+	to = mempcpy(to, c < 0x80 ? "u00" : "udc", 3);
+	*to++ = hex[c >> 4];
+	*to++ = hex[c & 0xf];
+	return to;
+}
+
+/* Bytes are copied before they are looked at: "to" has room to spare. */
+static char *
+copy_valid(char *to, const char *s, const char *end, bool escaped)
+{
+	lanes v;
+	size_t n;
+	unsigned char c;
+
+	while (s < end) {
+		if (end - s >= LANES) {
+			v = lanes_load(s);
+			memcpy(to, s, LANES);
+			n = lanes_first((v < ' ') | (v == '"') | (v == '\\'));
+			to += n;
+			s += n;
+			if (n == LANES)
+				continue;
+		}
+		c = (unsigned char)*s++;
+		if (c < ' ' || (!escaped && (c == '"' || c == '\\')))
+			to = escape(to, c);
+		else
+			*to++ = (char)c;
+	}
+	return to;
 }
 
 /* If the text is "escaped" already, only mend what JSON_LAX let in. */
 static void
 put_text(struct buf *b, const char *s, size_t len, bool escaped)
 {
-	size_t done = 0, i, n;
-	unsigned char c;
-	uint32_t rune;
+	size_t n, valid;
+	char *room, *to;
 
-	for (i = 0; i < len; i += n) {
-		c = (unsigned char)s[i];
-		n = 1;
-		if (c < 0x80 ?
-			c >= ' ' && (escaped || (c != '"' && c != '\\')) :
-			(n = utf8_decode(s + i, len - i, &rune)) > 0)
-			continue;
-		buf_add(b, s + done, i - done);
-		put_escape(b, c);
-		n = 1;
-		done = i + 1;
+	for (; len > 0; s += valid, len -= valid) {
+		n = len < BLOCK ? len : BLOCK;
+		if ((to = room = buf_reserve(b, n * ESCAPE_MAX)) == NULL)
+			return;
+		if ((valid = utf8_span(s, n)) > 0)
+			to = copy_valid(to, s, s + valid, escaped);
+		else
+			to = escape(to, (unsigned char)s[valid++]);
+		buf_commit(b, (size_t)(to - room));
 	}
-	buf_add(b, s + done, len - done);
 }
 
 void

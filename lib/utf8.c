@@ -1,5 +1,6 @@
-#include <string.h>
+#include <stdbool.h>
 
+#include "lanes.h"
 #include "utf8.h"
 
 /* The length of the character at "s", or 0 if there is no valid one. */
@@ -48,23 +49,47 @@ utf8_encode(uint32_t c, char out[4])
 	return n;
 }
 
+/* Does any byte at "p" not fit the three before it? */
+static bool
+misfit(const char *p)
+{
+	lanes c = lanes_load(p), back = lanes_load(p - 1);
+	lane_flags due = (back >= 0xc0) | (lanes_load(p - 2) >= 0xe0) |
+	    (lanes_load(p - 3) >= 0xf0);
+	lane_flags bad = due ^ ((c & 0xc0) == 0x80);
+
+	bad |= ((c & 0xfe) == 0xc0) | (c > 0xf4);
+	bad |= ((back == 0xe0) & (c < 0xa0)) | ((back == 0xed) & (c >= 0xa0));
+	bad |= ((back == 0xf0) & (c < 0x90)) | ((back == 0xf4) & (c >= 0x90));
+	return lanes_first(bad) < LANES;
+}
+
+/* Step over valid characters from "i", until "stop" is reached. */
+static size_t
+walk(const char *s, size_t len, size_t i, size_t stop)
+{
+	uint32_t c;
+	size_t n;
+
+	while (i < stop && (n = utf8_decode(s + i, len - i, &c)) > 0)
+		i += n;
+	return i;
+}
+
 /* The length of the longest valid prefix. */
 size_t
 utf8_span(const char *s, size_t len)
 {
-	uint64_t word;
-	uint32_t c;
-	size_t i, n;
+	size_t i = walk(s, len, 0, 3);
 
-	for (i = 0; i < len; i += n) {
-		n = sizeof(word);
-		if (len - i >= n) {
-			memcpy(&word, s + i, n);
-			if ((word & 0x8080808080808080) == 0)
-				continue;
-		}
-		if ((n = utf8_decode(s + i, len - i, &c)) == 0)
-			break;
-	}
-	return i;
+	if (i < 3)
+		return i;
+	while (len - i >= LANES && !misfit(s + i))
+		i += LANES;
+
+	/* The last character may have been seen only in part. */
+	do
+		i--;
+	while ((s[i] & 0xc0) == 0x80);
+	return walk(s, len, i, len);
 }
