@@ -23,7 +23,8 @@
 #include "io.h"
 #include "toolchain.h"
 
-#define KEEP_SECONDS (60 * 24 * 60 * 60) /* since an entry's last use */
+#define DAY (24 * 60 * 60)
+#define KEEP_SECONDS (60 * DAY) /* since an entry's last use */
 #define KEY_LEN 32
 
 static bool
@@ -112,12 +113,24 @@ cache_path(const char *kind, const char *key)
 	return folder ? format("%s/%s-%.*s", folder, kind, KEY_LEN, key) : NULL;
 }
 
+static bool
+mark_used(const char *path, int flags)
+{
+	struct stat st;
+
+	if (fstatat(AT_FDCWD, path, &st, flags) == -1)
+		return false;
+	if (st.st_mtime < time(NULL) - DAY)
+		utimensat(AT_FDCWD, path, NULL, flags);
+	return true;
+}
+
 /* Asking counts as use, of a link and of what it leads to. */
 bool
 cache_has(const char *path)
 {
-	return path != NULL && utimensat(AT_FDCWD, path, NULL, 0) == 0 &&
-	    utimensat(AT_FDCWD, path, NULL, AT_SYMLINK_NOFOLLOW) == 0;
+	return path != NULL && mark_used(path, 0) &&
+	    mark_used(path, AT_SYMLINK_NOFOLLOW);
 }
 
 static void

@@ -100,6 +100,26 @@ digest_file(const char *path, XXH128_hash_t *out)
 	return n == 0 ? 0 : -1;
 }
 
+static struct stamp
+stamp_of(const struct stat *st)
+{
+	return (struct stamp){ st->st_ino, st->st_dev, (uint64_t)st->st_size,
+		st->st_mtim, st->st_ctim };
+}
+
+/* Which file this is, and since when, without reading it. */
+void
+hash_stamp(struct hash *h, const char *path)
+{
+	struct stamp stamp = { 0 };
+	struct stat st;
+
+	if (stat(path, &st) == 0)
+		stamp = stamp_of(&st);
+	hash_string(h, path);
+	hash_field(h, &stamp, sizeof(stamp));
+}
+
 static int
 by_stamp(const void *a, const void *b)
 {
@@ -118,8 +138,7 @@ recall(struct scan *s, const char *path, const struct stat *st, struct memo *m)
 	const struct memo *known;
 
 	memset(m, 0, sizeof(*m));
-	m->stamp = (struct stamp){ st->st_ino, st->st_dev,
-		(uint64_t)st->st_size, st->st_mtim, st->st_ctim };
+	m->stamp = stamp_of(st);
 	known = bsearch(m, buf_str(&s->known), s->known.len / sizeof(*m),
 	    sizeof(*m), by_stamp);
 	if (known != NULL)

@@ -12,12 +12,7 @@
 static bool
 fits(const char *engine, const struct lean *lean, struct buf *output)
 {
-	const char *argv[] = { engine, "--toolchain", NULL };
-	struct list env = { 0 };
-	struct command ask = { .argv = argv, .env = &env };
-
-	lean_env(lean, &env);
-	return run(&ask, output) == 0 &&
+	return lean_ask(lean, engine, "--toolchain", output) == 0 &&
 	    has_prefix(buf_str(output), format("%s ", lean->release.commit));
 }
 

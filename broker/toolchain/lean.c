@@ -208,6 +208,35 @@ lean_prefixes(const char *project, struct list *prefixes)
 	return EXIT_MACHINE;
 }
 
+/*
+ * Run a program that loads Lean's runtime only to say what it is.  Loading
+ * takes longer than all else that we do, so the answer is remembered.
+ */
+int
+lean_ask(const struct lean *lean, const char *program, const char *option,
+    struct buf *output)
+{
+	const char *argv[] = { program, option, NULL }, *entry;
+	struct list env = { 0 };
+	struct command ask = { .argv = argv, .env = &env };
+	char key[HASH_SIZE];
+	struct hash h;
+
+	hash_init(&h);
+	hash_stamp(&h, program);
+	hash_stamp(&h, format("%s/libleanshared.so", lean->core.path));
+	hash_end(&h, key);
+	buf_reset(output);
+	if (cache_has(entry = cache_path("answer", key)) &&
+	    read_file(entry, KIB, output) == 0 && output->len > 0)
+		return 0;
+	lean_env(lean, &env);
+	if (run(&ask, output) != 0)
+		return -1;
+	cache_store(entry, output->data, output->len);
+	return 0;
+}
+
 /* Copy what follows "label", up to the next comma or parenthesis. */
 static void
 copy_field(char *out, size_t size, const char *text, const char *label)
@@ -225,15 +254,13 @@ copy_field(char *out, size_t size, const char *text, const char *label)
 int
 lean_open(const char *prefix, struct lean *lean)
 {
-	const char *argv[] = { format("%s/bin/lean", prefix), "--version",
-		NULL };
-	struct command ask = { .argv = argv };
+	const char *program = format("%s/bin/lean", prefix);
 	struct release *r = &lean->release;
 	struct buf output = { 0 };
 
 	*lean = (struct lean){ .prefix = prefix };
 	lean->core.path = format("%s/lib/lean", prefix);
-	if (run(&ask, &output) == 0) {
+	if (lean_ask(lean, program, "--version", &output) == 0) {
 		copy_field(r->version, sizeof(r->version), buf_str(&output),
 		    "Lean (version ");
 		copy_field(r->commit, sizeof(r->commit), buf_str(&output),
@@ -241,7 +268,7 @@ lean_open(const char *prefix, struct lean *lean)
 	}
 	if (*r->version == '\0') {
 		warnx("%s does not run; install that toolchain again:\n%s",
-		    argv[0], last_words(&output));
+		    program, last_words(&output));
 		return EXIT_MACHINE;
 	}
 	return library_scan(&lean->core, r) == 0 ? 0 : EXIT_MACHINE;

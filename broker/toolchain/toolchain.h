@@ -81,6 +81,7 @@ const char *scratch_make(void);
 void remove_tree(const char *);
 
 /* digest.c */
+void hash_stamp(struct hash *, const char *);
 int digest_file(const char *, XXH128_hash_t *);
 int library_scan(struct library *, const struct release *);
 
@@ -89,6 +90,7 @@ int engine_find(const struct lean *, const struct pin *, const char **);
 
 /* lean.c */
 int lean_prefixes(const char *, struct list *);
+int lean_ask(const struct lean *, const char *, const char *, struct buf *);
 int lean_open(const char *, struct lean *);
 void lean_check_request(const struct lean *, const char *);
 void lean_env(const struct lean *, struct list *);

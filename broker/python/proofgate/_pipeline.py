@@ -1,0 +1,251 @@
+"""One running "lexgate | broker", and the thread that talks to it.
+
+Callers queue batches and wait on futures.  The thread alone reads and writes,
+and never blocks on either, so no batch is too large for the pipes.
+"""
+
+from __future__ import annotations
+
+import atexit
+import collections
+import contextlib
+import json
+import logging
+import os
+import select
+import signal
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future, InvalidStateError
+
+from proofgate._processes import LOCK, Processes
+from proofgate._verdict import Verdict, VerifierError
+
+CHUNK = 1 << 16
+IMPORT_FAILED = "the imports do not load"
+
+_log = logging.getLogger("proofgate")
+_running: set[Pipeline] = set()
+
+
+class Batch:
+    """The jobs of one call.  Once its future is done, no more are sent."""
+
+    def __init__(self, jobs: Sequence[bytes]) -> None:
+        self.future: Future[list[Verdict]] = Future()
+        self.unsent = collections.deque(enumerate(jobs))
+        self.size = len(jobs)
+        self.verdicts: dict[int, Verdict] = {}
+
+    def finish(self) -> None:
+        with contextlib.suppress(InvalidStateError):
+            self.future.set_result(
+                [self.verdicts[index] for index in range(self.size)])
+
+    def fail(self, why: str) -> None:
+        with contextlib.suppress(InvalidStateError):
+            self.future.set_exception(VerifierError(why))
+
+
+def _said(verdict: Verdict) -> str:
+    return "\n".join(message["data"] for message in verdict.messages)
+
+
+def _import_failed(verdict: Verdict) -> bool:
+    return verdict.invalid and _said(verdict).startswith(IMPORT_FAILED)
+
+
+def _reached_lean(verdict: Verdict) -> bool:
+    return verdict.accepted or not _import_failed(verdict) and any(
+        message["source"] != "gate" for message in verdict.messages)
+
+
+class Pipeline:
+    """Create one, and submit to it while it is alive, under LOCK."""
+
+    def __init__(self, first: Sequence[str], last: Sequence[str]) -> None:
+        self._processes = Processes(first, last)
+        self._woken, self._wake = self._processes.pipe()
+        os.set_blocking(self._wake, False)
+        self.alive = True
+        self._queue: collections.deque[Batch] = collections.deque()
+        self._sent: dict[int, tuple[Batch, int]] = {}
+        self._serial = 0
+        self._unwritten = memoryview(b"")
+        self._partial = bytearray()  # of a verdict
+        self._stderr = b""  # its tail
+        self._loaded = False  # some import set has
+        self._doubtful: list[tuple[Batch, Verdict]] = []
+        self._thread = threading.Thread(
+            target=self._run, name="proofgate", daemon=True)
+        self._thread.start()
+        _running.add(self)
+
+    def submit(self, jobs: Sequence[bytes]) -> Future[list[Verdict]]:
+        batch = Batch(jobs)
+        self._queue.append(batch)
+        self._rouse()
+        return batch.future
+
+    def stop(self) -> None:
+        """Have it end soon.  The garbage collector may call this anywhere."""
+        with LOCK:
+            if self.alive:
+                self.alive = False
+                self._rouse()
+
+    def close(self) -> None:
+        self.stop()
+        if self in _running and self._thread is not threading.current_thread():
+            self._thread.join()
+
+    def disown(self) -> None:
+        self.alive = False
+        self._processes.disown()
+
+    def _rouse(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            os.write(self._wake, b"!")
+
+    def _run(self) -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
+        why = "the verifier was closed"
+        try:
+            while self.alive:
+                self._turn()
+        except EOFError:
+            why = ""
+        except Exception as error:
+            why = f"cannot talk to proofgate: {error!r}"
+        finally:
+            self._end(why)
+
+    def _turn(self) -> None:
+        ends = self._processes
+        self._refill()
+        self._settle_doubts()
+        poll = select.poll()
+        for fd in self._woken, ends.errors, ends.output:
+            poll.register(fd, select.POLLIN)
+        if self._unwritten:
+            poll.register(ends.input, select.POLLOUT)
+        for fd, _ in poll.poll():
+            if fd == ends.input:
+                self._write()
+            elif fd == ends.output:
+                self._read()
+            elif fd == ends.errors:
+                self._hear()
+            else:
+                os.read(fd, CHUNK)
+
+    def _refill(self) -> None:
+        if self._unwritten:
+            return
+        lines = bytearray()
+        while self._queue and len(lines) < CHUNK:
+            batch = self._queue[0]
+            if batch.future.done() or not batch.unsent:
+                self._queue.popleft()
+                continue
+            index, job = batch.unsent.popleft()
+            self._serial += 1
+            self._sent[self._serial] = batch, index
+            lines += b'{"id": %d, %b\n' % (self._serial, job)
+        self._unwritten = memoryview(lines)
+
+    def _write(self) -> None:
+        try:
+            written = os.write(self._processes.input, self._unwritten)
+        except BlockingIOError:
+            return
+        except BrokenPipeError:  # the output is about to end, and say why
+            written = len(self._unwritten)
+        self._unwritten = self._unwritten[written:]
+
+    def _read(self) -> None:
+        data = os.read(self._processes.output, CHUNK)
+        if not data:
+            raise EOFError
+        *ends, rest = data.split(b"\n")
+        for end in ends:
+            self._take(Verdict.from_json(json.loads(self._partial + end)))
+            self._partial.clear()
+        self._partial += rest
+
+    def _hear(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            while data := os.read(self._processes.errors, CHUNK):
+                self._stderr = (self._stderr + data)[-4096:]
+                if text := data.decode(errors="replace").strip():
+                    _log.warning("%s", text)
+
+    def _take(self, verdict: Verdict) -> None:
+        batch, index = self._sent.pop(verdict.raw["id"])
+        if "infrastructure" in verdict.reasons:
+            self._hear()
+            batch.fail(self._explain(f"the verifier failed: {_said(verdict)}"))
+            return
+        self._loaded = self._loaded or _reached_lean(verdict)
+        batch.verdicts[index] = verdict
+        if len(batch.verdicts) < batch.size:
+            return
+        failed = next(filter(_import_failed, batch.verdicts.values()), None)
+        if failed is None:
+            batch.finish()
+        else:
+            self._doubtful.append((batch, failed))
+
+    def _settle_doubts(self) -> None:
+        """A bad import is its problem's fault only if some import is good.
+
+        Broker would say so at the end of its input, which never comes.  We
+        decide when no job is left that could still show a good one.
+        """
+        if not self._loaded and self._sent:
+            return
+        for batch, verdict in self._doubtful:
+            if self._loaded:
+                batch.finish()
+            else:
+                batch.fail("no problem's imports have loaded; is project= the"
+                           f" Lake project that has them?\n{_said(verdict)}")
+        self._doubtful.clear()
+
+    def _explain(self, why: str) -> str:
+        return f"{why}\n{self._stderr.decode(errors='replace')}".rstrip()
+
+    def _end(self, why: str) -> None:
+        ends = self._processes
+        with LOCK:
+            self.alive = False
+        if not why:
+            ends.await_last()
+        fates = ends.stop()
+        self._hear()
+        why = why or self._explain(f"proofgate has stopped: {fates}")
+        for batch in self._queue:
+            batch.fail(why)
+        for batch, _ in [*self._sent.values(), *self._doubtful]:
+            batch.fail(why)
+        with LOCK:
+            ends.close_all()
+            _running.discard(self)
+
+
+@atexit.register
+def _close_all() -> None:
+    for pipeline in list(_running):
+        pipeline.close()
+
+
+def _after_fork_in_child() -> None:
+    """A pipe that stayed open here would keep the parent's pipeline alive."""
+    for pipeline in _running:
+        pipeline.disown()
+    _running.clear()
+    LOCK.release()
+
+
+os.register_at_fork(before=LOCK.acquire, after_in_parent=LOCK.release,
+                    after_in_child=_after_fork_in_child)

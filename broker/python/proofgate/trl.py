@@ -1,0 +1,69 @@
+"""Reward functions for TRL's GRPOTrainer.
+
+    GRPOTrainer(model, reward_funcs=ProofReward(project="mathlib4"), ...)
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from proofgate import _jobs
+from proofgate._jobs import Completion
+from proofgate._verdict import Verdict
+from proofgate._verifier import Verifier
+
+
+class ProofReward:
+    """1.0 for a proof, 0.0 for anything else, None for an invalid problem.
+
+    It takes a Verifier, or else the arguments for one.  The statement is in
+    the dataset's column "statement_column"; columns "header" and "answer" are
+    used if they exist.  For an async reward function, give the trainer the
+    method score_async.
+    """
+
+    def __init__(self, verifier: Verifier | None = None, *,
+                 statement_column: str | None = None, **settings: Any) -> None:
+        if verifier is not None and settings:
+            raise TypeError("give a verifier or its settings, not both")
+        self.__name__ = "proofgate"  # in the trainer's logs
+        self.verifier = verifier or Verifier(**settings)
+        self.statement_column = statement_column
+        self.last_verdicts: list[Verdict] = []
+
+    def __call__(self, prompts: Sequence[Any] | None = None,
+                 completions: Sequence[Completion] = (),
+                 **columns: Any) -> list[float | None]:
+        return self._report(columns, self.verifier.verify_batch(
+            **self._batch(prompts, completions, columns)))
+
+    async def score_async(self, prompts: Sequence[Any] | None = None,
+                          completions: Sequence[Completion] = (),
+                          **columns: Any) -> list[float | None]:
+        return self._report(columns, await self.verifier.verify_batch_async(
+            **self._batch(prompts, completions, columns)))
+
+    def _batch(self, prompts: Sequence[Any] | None,
+               completions: Sequence[Completion],
+               columns: Mapping[str, Any]) -> dict[str, Any]:
+        table = {**columns, "prompt": prompts}  # TRL renames that column
+        name = _jobs.statement_column(table, self.statement_column)
+        if name is None:
+            raise _jobs.no_statement(table, self.statement_column)
+        return {"statements": table[name], "completions": completions,
+                "headers": table.get("header"), "answers": table.get("answer")}
+
+    def _report(self, columns: Mapping[str, Any],
+                verdicts: list[Verdict]) -> list[float | None]:
+        self.last_verdicts = verdicts
+        if "log_extra" in columns:
+            columns["log_extra"]("proofgate", [
+                " ".join([v.verdict, *v.reasons]) for v in verdicts])
+        if "log_metric" in columns and verdicts:
+            for kind in "undecided", "error":
+                count = sum(v.verdict == kind for v in verdicts)
+                columns["log_metric"](
+                    f"proofgate/{kind}", count / len(verdicts))
+        return [None if v.reward is None else float(v.reward)
+                for v in verdicts]
