@@ -32,7 +32,7 @@ build/obj/%.o: %.c
 	$(CC) $(DEFS) $(WARN) $(HARDEN) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 # Modules add what ships to PROGRAMS, and what only tests need to FIXTURES.
-include $(sort $(wildcard */module.mk */*/module.mk .mk/*.mk))
+include $(sort $(filter-out build/%,$(wildcard */module.mk */*/module.mk .mk/*.mk)))
 
 # build/ has the shape of an installation, so programs need only one rule
 # to find their files.

@@ -12,6 +12,7 @@ LEANLIB	:= $(LEAN_ROOT)/lib/lean
 COMMIT	:= $(shell "$(LEAN)" --githash)
 
 MODULES	:= $(patsubst $(SRC)/%.lean,%,$(wildcard $(SRC)/*.lean $(SRC)/*/*.lean))
+MODULES	:= $(filter-out lake/%,$(MODULES))
 SHIM	:= $(patsubst $(SRC)/%.c,$(OUT)/shim/%.o,$(wildcard $(SRC)/*.c))
 
 .DELETE_ON_ERROR:

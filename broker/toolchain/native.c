@@ -94,8 +94,8 @@ static int
 compile_missing(struct build *b)
 {
 	size_t count = b->sources.count, i;
-	struct command *commands = need(calloc(count, sizeof(*commands)));
-	bool *done = need(calloc(count, sizeof(*done)));
+	struct command *commands = need(calloc(count + 1, sizeof(*commands)));
+	bool *done = need(calloc(count + 1, sizeof(*done)));
 	struct list argv, built = { 0 }, wanted = { 0 };
 	int result;
 

@@ -151,7 +151,7 @@ describe(const char *path, const struct lean *lean, const struct json **out,
 	struct hash h;
 	int status;
 
-	if (own_path(script, "prelude", "lake/script/Describe.lean") == -1)
+	if (own_path(script, "prelude", "lake/Describe.lean") == -1)
 		return EXIT_MACHINE;
 	hash_init(&h);
 	hash_string(&h, path);

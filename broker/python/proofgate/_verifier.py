@@ -72,9 +72,9 @@ class Verifier:
             raise TypeError("options must be a list, not one string")
         if not isinstance(policy, str) or "/" in policy:
             policy = os.path.abspath(policy)
-        local = {"project": _absolute(project), "workers": workers,
-                 "time": timeout, "memory": memory,
-                 "ledger": _absolute(ledger)}
+        local: dict[str, object] = {
+            "project": _absolute(project), "workers": workers,
+            "time": timeout, "memory": memory, "ledger": _absolute(ledger)}
         if server is not None and any(v is not None for v in local.values()):
             raise ValueError("with a server, project, workers, limits and"
                              ' ledger are for "relay serve" to choose')
