@@ -1,4 +1,4 @@
-PROGRAMS += $(if $(wildcard lexgate/gate.c),build/bin/lexgate)
+PROGRAMS += build/bin/lexgate
 $(eval $(call program,bin/lexgate,$(wildcard lexgate/*.c),-lz))
 
 # make bench-lexgate FILES='a.jsonl b.jsonl' measures on jobs of your own.

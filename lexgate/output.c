@@ -65,9 +65,9 @@ put_candidate(const struct job *j)
 	bool all_code = j->has_code && j->code.len == j->text.len &&
 	    memcmp(j->code.data, j->text.data, j->code.len) == 0;
 
-	/* Only code is known to be UTF-8. */
-	if (!all_code && raw != NULL &&
-	    utf8_span(raw->raw, raw->len) < raw->len)
+	/* A lone surrogate as it was written would stop jq(1). */
+	if (!all_code &&
+	    utf8_span(buf_str(&j->text), j->text.len) < j->text.len)
 		raw = NULL;
 	json_put_key(&pending, "job");
 	buf_putc(&pending, '{');
@@ -95,7 +95,7 @@ put_labels(const struct job *j)
 	put_string("policy_path", policy_path(o->policy));
 	if (j->ruling.problem[0] != '\0')
 		put_string("problem", j->ruling.problem);
-	put_flag("self_stated", j->self_stated);
+	put_flag("self_stated", j->self_stated && j->ruling.problem[0] != '\0');
 	put_flag("show_code", o->show_code);
 }
 

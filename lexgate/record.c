@@ -149,6 +149,15 @@ copy_plain(struct scan *s, bool wanted)
 	s->r->column += (size_t)(p - start);
 }
 
+/* In a full record there is still room for a label, and for the problem. */
+static size_t
+string_max(const struct scan *s)
+{
+	if (s->out->len <= RECORD_MAX)
+		return STRING_MAX;
+	return s->depth > 1 ? LABEL_MAX : CODE_MAX;
+}
+
 /* After the opening quote.  The end of a line ends it too, and is left. */
 static void
 scan_string(struct scan *s)
@@ -161,9 +170,7 @@ scan_string(struct scan *s)
 	for (;;) {
 		if (!escaped)
 			copy_plain(s, wanted);
-		if (s->out->len - start > STRING_MAX + 1 ||
-		    (s->out->len > RECORD_MAX &&
-			s->out->len - start > LABEL_MAX))
+		if (s->out->len - start > string_max(s))
 			wanted = false;
 		if ((c = peek(s->r)) == -1 || c == '\n') {
 			s->broken = true;
