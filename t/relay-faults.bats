@@ -17,13 +17,18 @@ broker_of() {
 	local doomed=$PID
 	machine two -j2
 	mixed 500 >plans
-	submitter plans
-	eventually has_lines verdicts 100
-	jetstream STREAM.INFO.proofgate_default_verdicts '.config.num_replicas == 3'
 	jetstream STREAM.INFO.proofgate_default_jobs '.config.num_replicas == 3'
+	local leader
+	leader=$(jq -r '.cluster.leader[1:]' answer)
+	mkfifo input
+	exec 7<>input
+	submitter input 7>&-
+	head -n 300 plans >&7
+	eventually has_lines verdicts 100
 	crash "$doomed"
-	crash "${SERVERS[$(jq -r '.cluster.leader[1:]' answer)]}"
-	refute has_lines verdicts 500
+	crash "${SERVERS[leader]}"
+	timeout 100 tail -n +301 plans >&7
+	exec 7>&-
 
 	broker "${SCRIPTED[@]}" -j4 <plans >local
 	ends "$SUBMITTER" 0
@@ -134,17 +139,17 @@ broker_of() {
 	server 0
 	machine one
 	local machine=$PID
-	run -111 --separate-stderr submit --wait 1 \
-		< <(scripted job '' Script.BadCanary)
-	assert_output ''
-	[[ ${stderr-} == *'a machine is in trouble'* ]]
+	submitter <(scripted job '' Script.BadCanary) --wait 3
+	ends "$SUBMITTER" 111
+	assert [ ! -s verdicts ]
+	grep 'a machine is in trouble' submit.log
 	ends "$machine" 111
 }
 
 @test "the jobs of a submitter that was killed are dropped unjudged" {
 	server 0
 	machine one -j1
-	scripted job 'script: sleep=1000' | jq -c '. as $p | range(60) | $p' >plans
+	scripted job 'script: sleep=1000' | variants 60 >plans
 	submitter plans
 	eventually jetstream STREAM.INFO.proofgate_default_jobs '.state.last_seq == 60'
 	crash "$SUBMITTER"

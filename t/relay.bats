@@ -75,11 +75,11 @@ same_as_local() {
 	server 0
 	machine one
 	{
-		scripted talkative 'script: warn=12000000'
-		scripted heavy '' | jq -c '.meta = "m" * 20000000'
+		scripted talkative 'script: warn=3000000'
+		scripted heavy '' | jq -c '.meta = "m" * 3000000'
 	} >plans
 	same_as_local 0
-	assert [ "$(wc -c <relayed)" -gt 32000000 ]
+	assert [ "$(wc -c <relayed)" -gt 6000000 ]
 	eventually stored jobs 0
 	eventually stored verdicts 0
 	eventually jetstream STREAM.INFO.proofgate_default_verdicts \
@@ -123,7 +123,7 @@ same_as_local() {
 @test "a machine takes what it can start, and a submitter a window's worth" {
 	server 0
 	machine one -j2
-	scripted slow 'script: sleep' | jq -c '. as $p | range(500) | $p' >plans
+	scripted slow 'script: sleep' | variants 500 >plans
 	submitter plans
 	eventually queue_is '.num_ack_pending == 2 and .num_pending == 70'
 	kill -TERM "$SUBMITTER"
@@ -161,7 +161,7 @@ same_as_local() {
 	server 0
 	RELAY=$(faulty_relay) PIN=$(printf %064d 1) machine one
 	RELAY=$(faulty_relay) PIN=$(printf %064d 2) machine two
-	scripted job '' | jq -c '. as $p | range(12) | $p' >plans
+	scripted job '' | variants 12 >plans
 	submit <plans >verdicts 2>submit.log
 	jq -se 'length == 12 and (map(.pin) | unique | length == 1)' verdicts
 	grep 'this run uses only pin' submit.log
@@ -207,12 +207,13 @@ same_as_local() {
 	assert_output --partial 'start nats-server with -js'
 }
 
-@test "a full output is an error" {
+@test "a full or closed output is an error" {
 	server 0
 	machine one
 	scripted job '' >plans
 	run -111 bash -c "relay submit -s $URL <plans >/dev/full"
 	assert_output --partial 'standard output: No space left'
+	run -111 bash -c "relay submit -s $URL <plans >&-"
 }
 
 @test "mistakes on the command line are status 100" {

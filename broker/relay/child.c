@@ -112,11 +112,30 @@ child_start(struct child *c, char **options)
 int64_t
 child_feed(struct child *c, const struct buf *plan)
 {
-	buf_add(&c->unsent, plan->data, plan->len);
-	buf_putc(&c->unsent, '\n');
-	if (c->unsent.failed)
+	buf_add(&c->plans, plan->data, plan->len);
+	buf_putc(&c->plans, '\n');
+	if (c->plans.failed)
 		halt(EXIT_MACHINE, "out of memory for a plan");
 	return ++c->fed;
+}
+
+/* If broker reads no more, its output is about to end and will tell us so. */
+void
+child_write(struct child *c)
+{
+	ssize_t n;
+
+	if (c->plans.len == 0)
+		return;
+	n = write(c->in, c->plans.data + c->sent, c->plans.len - c->sent);
+	if (n != -1)
+		c->sent += (size_t)n;
+	else if (errno != EAGAIN && errno != EINTR)
+		c->sent = c->plans.len;
+	if (c->sent > c->plans.len / 2) {
+		buf_drop(&c->plans, c->sent);
+		c->sent = 0;
+	}
 }
 
 /* Ask broker to write the verdicts that it has in hand, and to end. */
@@ -126,7 +145,8 @@ child_stop(struct child *c)
 	if (c->lifeline != -1)
 		close(c->lifeline);
 	c->lifeline = -1;
-	buf_free(&c->unsent);
+	buf_free(&c->plans);
+	c->sent = 0;
 }
 
 /* Its status, once its output has ended or is of no more use. */

@@ -12,13 +12,15 @@ struct child {
 	int lifeline;
 	int in;
 	int out;
-	struct buf unsent;
+	struct buf plans;
+	size_t sent; /* of those */
 	struct lines lines;
 	int64_t fed; /* lines, so far */
 };
 
 int child_start(struct child *, char **);
 int64_t child_feed(struct child *, const struct buf *);
+void child_write(struct child *);
 void child_stop(struct child *);
 int child_wait(struct child *);
 

@@ -28,7 +28,6 @@ feed_init(struct feed *f, struct bus *b, enum kind kind, const char *consumer)
 
 	*f = (struct feed){ .bus = b, .kind = kind, .replicas = 3 };
 	strlcpy(f->consumer, consumer, sizeof(f->consumer));
-	strlcpy(f->trouble, "JetStream does not answer", sizeof(f->trouble));
 	snprintf(
 	    f->stream, sizeof(f->stream), "proofgate_%s_%ss", queue, noun(f));
 	snprintf(f->subject, sizeof(f->subject), "proofgate.%s.%s.%s", queue,
@@ -126,7 +125,7 @@ hear_refusal(struct feed *f, const struct letter *l, int64_t now)
 		f->replicas = 1;
 		create_stream(f);
 	} else
-		feed_refusal(l, f->trouble);
+		feed_refusal(l, f->refusal);
 }
 
 /* Take a letter of the feed's own kind. */
@@ -144,10 +143,10 @@ feed_hear(struct feed *f, const struct letter *l, int64_t now)
 	else {
 		f->seen = l->number;
 		f->floor = n;
-		f->empty = letter_number(l, "num_pending") == 0 &&
-		    letter_number(l, "num_ack_pending") == 0;
-		strlcpy(f->trouble, "JetStream does not answer",
-		    sizeof(f->trouble));
+		f->backlog = letter_number(l, "num_pending") != 0;
+		f->empty =
+		    !f->backlog && letter_number(l, "num_ack_pending") == 0;
+		*f->refusal = '\0';
 	}
 }
 
@@ -155,6 +154,13 @@ bool
 feed_ready(const struct feed *f, int64_t now)
 {
 	return f->seen != 0 && f->bus->up_since != 0 && now - f->seen < LEASE;
+}
+
+/* Why it is not ready. */
+const char *
+feed_trouble(const struct feed *f)
+{
+	return *f->refusal != '\0' ? f->refusal : "JetStream does not answer";
 }
 
 /*

@@ -10,10 +10,11 @@
 
 struct feed {
 	char subject[SUBJECT_SIZE / 2]; /* its items are stored below this */
-	char trouble[256];		/* why it is not ready */
-	int64_t seen;  /* when we asked for these two; 0 if it is not there */
+	char refusal[256];		/* JetStream's latest, or empty */
+	int64_t seen; /* when we asked for what follows; 0 if it is not there */
 	int64_t floor; /* every item up to this one is acknowledged */
-	bool empty;
+	bool backlog;  /* some are yet to be delivered */
+	bool empty;    /* all are acknowledged */
 
 	struct bus *bus;
 	enum kind kind; /* K_JOBS or K_VERDICTS */
@@ -29,6 +30,7 @@ void feed_init(struct feed *, struct bus *, enum kind, const char *);
 void feed_tend(struct feed *, bool, int64_t);
 void feed_hear(struct feed *, const struct letter *, int64_t);
 bool feed_ready(const struct feed *, int64_t);
+const char *feed_trouble(const struct feed *);
 void feed_pull(struct feed *, size_t, int64_t);
 void feed_count(struct feed *);
 void feed_purge(struct feed *, int64_t);

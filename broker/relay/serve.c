@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
 
 #include "serve.h"
 
@@ -57,7 +58,8 @@ lose_broker(struct loop *s)
 	else if (status == EXIT_USAGE && m->workers == 0)
 		halted = EXIT_USAGE;
 	else if (status > 128) {
-		why = "killed";
+		if (status != 128 + SIGTERM && status != 128 + SIGINT)
+			why = "killed";
 		halt(EXIT_MACHINE, "broker: %s; its jobs go back to the queue",
 		    strsignal(status - 128));
 	} else
@@ -106,7 +108,7 @@ trouble(const struct machine *m)
 	if (m->bus.up_since == 0)
 		return m->bus.trouble;
 	if (!feed_ready(&m->jobs, m->now))
-		return m->jobs.trouble;
+		return feed_trouble(&m->jobs);
 	if (m->stuck_since != 0 && m->now - m->stuck_since > QUIET)
 		return m->trouble;
 	return NULL;
@@ -227,7 +229,7 @@ turn(struct loop *s)
 	struct child *c = &m->broker;
 	struct pollfd p[] = { { s->signals, POLLIN, 0 }, { c->out, POLLIN, 0 },
 		{ m->bus.bell, POLLIN, 0 },
-		{ c->unsent.len > 0 ? c->in : -1, POLLOUT, 0 } };
+		{ c->plans.len > 0 ? c->in : -1, POLLOUT, 0 } };
 	struct letter l;
 
 	poll(p, nitems(p),
@@ -245,8 +247,7 @@ turn(struct loop *s)
 	announce(s);
 	if ((m->leaving |= halted != 0))
 		child_stop(c);
-	if (write_some(c->in, &c->unsent) == -1)
-		buf_reset(&c->unsent); /* its output is about to end too */
+	child_write(c);
 	if (m->workers > 0)
 		feed_pull(&m->jobs, room(s), m->now);
 }

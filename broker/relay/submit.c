@@ -42,12 +42,12 @@ trouble(const struct run *r)
 {
 	if (r->bus.up_since == 0)
 		return r->bus.trouble;
-	if (!feed_ready(&r->verdicts, r->now))
-		return r->verdicts.trouble;
-	if (r->workers == 0)
+	if (r->workers == 0 && *r->verdicts.refusal == '\0')
 		return roster_trouble(r);
+	if (!feed_ready(&r->verdicts, r->now))
+		return feed_trouble(&r->verdicts);
 	if (!feed_ready(&r->jobs, r->now))
-		return r->jobs.trouble;
+		return feed_trouble(&r->jobs);
 	return r->stuck_since != 0 ? r->trouble : NULL;
 }
 
@@ -195,9 +195,11 @@ static void
 turn(struct loop *s)
 {
 	struct run *r = &s->r;
+	bool owing = r->unsettled > 0 || r->output.len > 0;
 	struct pollfd p[] = { { s->signals, POLLIN, 0 },
 		{ s->state == LINE_AGAIN ? STDIN_FILENO : -1, POLLIN, 0 },
-		{ STDOUT_FILENO, r->output.len > 0 ? POLLOUT : 0, 0 },
+		{ owing ? STDOUT_FILENO : -1, r->output.len > 0 ? POLLOUT : 0,
+		    0 },
 		{ r->bus.bell, POLLIN, 0 } };
 	struct letter l;
 
@@ -266,9 +268,11 @@ submit(const struct options *o)
 	struct stat st;
 	char name[24];
 
-	s.gulp = fstat(STDOUT_FILENO, &st) == 0 && S_ISREG(st.st_mode) ?
-	    SSIZE_MAX :
-	    PIPE_BUF;
+	if (fstat(STDIN_FILENO, &st) == -1 || fstat(STDOUT_FILENO, &st) == -1) {
+		warn("standard input or output");
+		return EXIT_MACHINE;
+	}
+	s.gulp = S_ISREG(st.st_mode) ? SSIZE_MAX : PIPE_BUF;
 	if ((s.signals = catch_signals()) == -1)
 		return EXIT_MACHINE;
 	if ((halted = bus_open(&r->bus, o, K_LEFT)) != 0)

@@ -117,12 +117,14 @@ watch_stored(struct run *r, struct job *j)
 		j->due = 0;
 	else if (j->due == 0)
 		j->due = r->now + QUIET + BEAT;
-	else if (r->now >= j->due && ++j->losses > LOSSES_MAX)
+	else if (r->now < j->due || r->verdicts.backlog)
+		return;
+	else if (++j->losses <= LOSSES_MAX)
+		send_job(r, j);
+	else
 		halt(EXIT_MACHINE,
 		    "%s: the queue keeps losing jobs; see the server's log",
 		    r->bus.options->server);
-	else if (r->now >= j->due)
-		send_job(r, j);
 }
 
 /* To be called each tick. */

@@ -19,7 +19,7 @@ setup() {
 teardown() {
 	kill -KILL "${STARTED[@]}" 2>/dev/null || true
 	wait "${STARTED[@]}" 2>/dev/null || true
-	[ -n "${BATS_TEST_COMPLETED-}" ] || tail -n 15 ./*.log
+	[ -n "${BATS_TEST_COMPLETED-}" ] || tail -n 5 ./*.log
 }
 
 # background COMMAND...: start it, and leave its id in PID.
@@ -93,6 +93,11 @@ scripted() {
 	local claim="theorem t : True := by"
 	job "$1" "${3:+import $3$'\n'}$claim sorry" \
 		"$claim"$'\n'"  trivial -- $1"$'\n'"-- $2" | lexgate -p open
+}
+
+# variants N: print N plans that differ from this one by a comment.
+variants() {
+	jq -c --argjson n "$1" 'range($n) as $i | .code += "\n-- \($i)"'
 }
 
 # mixed N: print the plans of N short jobs, with every kind of outcome.
