@@ -90,6 +90,7 @@ static const struct call events[] = {
 	ANY(signalfd4), ANY(eventfd2), ANY(timerfd_create),
 	ANY(timerfd_settime), ANY(sendmsg), ANY(recvmsg), ANY(sendto),
 	ANY(recvfrom), ANY(shutdown), ANY(getsockopt), ANY(setsockopt),
+	ANY(getsockname), ANY(getpeername),
 	END
 };
 
@@ -139,8 +140,7 @@ static const struct call journals[] = {
 
 static const struct call internet[] = {
 	IF(socket, IS(0, AF_INET)), IF(socket, IS(0, AF_INET6)),
-	ANY(connect), ANY(getsockname), ANY(getpeername), ANY(sendmmsg),
-	IF(ioctl, IS(1, FIONBIO)),
+	ANY(connect), ANY(sendmmsg), IF(ioctl, IS(1, FIONBIO)),
 	END
 };
 

@@ -50,6 +50,8 @@ environment_enter(const struct jail *j)
 	set("HOME", j->scratch);
 	if (j->tier == TIER_LANDLOCK)
 		set("TMPDIR", j->scratch);
+	if (j->tier == TIER_NONE)
+		set("PROOFGATE_JAIL", "none");
 	for (i = 0; j->environment[i] != NULL; i++)
 		if (putenv(j->environment[i]) != 0)
 			fail("set %s", j->environment[i]);

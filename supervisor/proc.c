@@ -112,13 +112,17 @@ proc_threads(pid_t pid, proc_fn *fn, void *arg)
 	char path[NAME_SIZE];
 	const struct dirent *d;
 	DIR *dir;
+	int error;
 
 	if ((dir = opendir(locate(path, pid, "task"))) == NULL)
 		return -1;
-	while ((d = readdir(dir)) != NULL)
+	while (errno = 0, (d = readdir(dir)) != NULL)
 		if (d->d_name[0] != '.')
 			fn((pid_t)strtol(d->d_name, NULL, 10), arg);
-	return closedir(dir);
+	error = errno;
+	closedir(dir);
+	errno = error;
+	return error == 0 ? 0 : -1;
 }
 
 static void
@@ -196,14 +200,13 @@ void
 proc_sweep(void)
 {
 	bool found;
+	struct visit v = { getpid(), kill_child, &found, 0 };
 
 	do {
 		while (waitpid(-1, NULL, WNOHANG | __WALL) > 0)
 			continue;
 		found = false;
-		if (proc_children(getpid(), kill_child, &found) == -1)
-			found = errno != ENOENT;
-		if (found)
-			poll(NULL, 0, 1);
-	} while (found);
+		v.error = 0;
+		visit_children(v.pid, &v);
+	} while ((found || v.error != 0) && poll(NULL, 0, 1) == 0);
 }
