@@ -116,7 +116,6 @@ static const struct call read_files[] = {
 	IF(open, LACKS(1, WRITING)), IF(openat, LACKS(2, WRITING)),
 	ANY(stat), ANY(lstat), ANY(access), ANY(faccessat), ANY(faccessat2),
 	ANY(readlink), ANY(readlinkat), ANY(getdents64), ANY(getcwd),
-	ANY(fadvise64),
 	END
 };
 
@@ -172,7 +171,8 @@ static const struct call programs[] = {
 	ANY(sched_getscheduler), ANY(sched_get_priority_min),
 	ANY(sched_get_priority_max), ANY(getitimer), ANY(timer_create),
 	ANY(timer_settime), ANY(timer_gettime), ANY(timer_delete),
-	ANY(mmap), ANY(mincore), ANY(epoll_create), ANY(close_range),
+	ANY(mmap), ANY(mincore), ANY(fadvise64),
+	ANY(epoll_create), ANY(close_range),
 
 	ANY(chdir), ANY(fchdir), ANY(statfs), ANY(fstatfs), ANY(preadv),
 	ANY(pwritev), ANY(sendfile), ANY(splice), ANY(copy_file_range),
@@ -219,7 +219,7 @@ static const char *const resolver[] = {
 
 /* The supervisor chooses the files, and refusals let libraries fall back. */
 #define JAILED(...) \
-	.name = "command", .enosys = true, \
+	.enosys = true, \
 	.calls = { stdio, events, pipes, threads, reap, read_files, \
 	    write_files, programs, __VA_ARGS__ }
 
@@ -229,7 +229,7 @@ const struct rights rights[ROLE_COUNT] = {
 		.capabilities = ANY_OWNER,
 		.withheld = FS_ALL, .granted = FS_READ },
 	[ROLE_BROKER] = { "broker",
-		.calls = { stdio, signal_self, events, pipes, reap } },
+		.calls = { stdio, signal_self, events, reap } },
 	[ROLE_WORKER] = { "worker",
 		.calls = { stdio, signal_self, events, pipes } },
 	[ROLE_PROVER] = { "prover", LEAN_FORK },
@@ -257,8 +257,9 @@ const struct rights rights[ROLE_COUNT] = {
 		.capabilities = 1U << CAP_KILL },
 
 	/* The network of a jail in namespaces is an interface that is down. */
-	[ROLE_JAIL] = { JAILED(signal_any, attributes, internet) },
-	[ROLE_JAIL_SCOPED] = { JAILED(signal_any) },
-	[ROLE_JAIL_UNSCOPED] = { JAILED(signal_self, signal_group) },
+	[ROLE_JAIL] = { "jail", JAILED(signal_any, attributes, internet) },
+	[ROLE_JAIL_SCOPED] = { "scoped jail", JAILED(signal_any) },
+	[ROLE_JAIL_UNSCOPED] = { "unscoped jail",
+		JAILED(signal_self, signal_group) },
 };
 /* clang-format on */

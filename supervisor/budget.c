@@ -1,9 +1,9 @@
 /*
  * Budgets for single processes, as asked for in watch.h.
  *
- * Nothing is polled.  A process can gain memory only by running, so a timer on
- * its own CPU clock wakes us when it could first have reached either cap, and
- * one that is idle costs nothing.
+ * A process can gain memory only by running, so a timer on its own CPU clock
+ * wakes us when it could first have reached either cap, and one that is idle
+ * costs next to nothing.
  */
 
 #include <sys/socket.h>
@@ -26,6 +26,7 @@
 
 #define NS_PER_MS 1000000
 #define NS_PER_S 1000000000
+#define PATROL_MS 250
 #define AMOUNT_MAX ((uint64_t)1 << 42) /* no sum of two overflows */
 
 struct watched {
@@ -64,7 +65,7 @@ static RB_HEAD(roll, watched) roll = RB_INITIALIZER(&roll);
 RB_GENERATE_INTERNAL(
     roll, watched, link, by_pid, __attribute__((unused)) static)
 
-static int64_t next_wall = NEVER; /* no wall_due is earlier */
+static int64_t next_patrol; /* no wall_due is earlier */
 
 static struct watched *
 find(pid_t pid)
@@ -188,8 +189,8 @@ start(struct watched *w, const struct watch_request *r)
 	w->wall_end = now + amount(r->wall_ms);
 	w->wall_due = now + amount(r->wall_ms) / 16;
 	w->queued_at = 0;
-	if (w->wall_due < next_wall)
-		next_wall = w->wall_due;
+	if (w->wall_due < next_patrol)
+		next_patrol = w->wall_due;
 	return same && w->alarm <= w->cpu_end ? WATCH_USAGE : examine(w);
 }
 
@@ -268,21 +269,36 @@ overdue(struct watched *w, int64_t now)
 	return w->wall_end <= now;
 }
 
-/* Enforce the wall clock, and say when that is next due. */
+/*
+ * The kernel looks at CPU timers only when its tick finds the process running,
+ * and a process can arrange never to be.
+ */
+static enum watch_event
+patrol(struct watched *w, int64_t now)
+{
+	if (w->wall_due <= now && overdue(w, now))
+		return WATCH_WALL;
+	if (read_clock(w) == 0 && w->cpu_now < w->alarm)
+		return WATCH_USAGE;
+	return examine(w);
+}
+
+/* Do what is due by the wall clock, and say when to come again. */
 int64_t
-budget_deadlines(int64_t now)
+budget_patrol(int64_t now)
 {
 	struct watched *w, *next;
+	enum watch_event event;
 
-	if (now < next_wall)
-		return next_wall;
-	next_wall = NEVER;
+	if (now < next_patrol)
+		return next_patrol;
+	next_patrol = now + PATROL_MS;
 	RB_FOREACH_SAFE(w, roll, &roll, next)
-		if (w->wall_due <= now && overdue(w, now))
-			finish(w, WATCH_WALL);
-		else if (w->wall_due < next_wall)
-			next_wall = w->wall_due;
-	return next_wall;
+		if ((event = patrol(w, now)) != WATCH_USAGE)
+			finish(w, event);
+		else if (w->wall_due < next_patrol)
+			next_patrol = w->wall_due;
+	return next_patrol;
 }
 
 bool

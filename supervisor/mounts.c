@@ -139,6 +139,7 @@ inspect(const struct entry *e)
 		    e->path);
 	if (e->kind != KIND_READ)
 		return;
+	errno = 0;
 	if (!read_only(e->path))
 		fail("make %s read-only", e->path);
 	if (access(e->path, R_OK) == -1)

@@ -208,10 +208,9 @@ watchdog_run(const struct jail *j)
 		if ((now = now_ms()) >= next_census &&
 		    census_take(j, &next_census) == -1)
 			return KILLED;
-		if ((due = budget_deadlines(now)) > next_census)
+		if ((due = budget_patrol(now)) > next_census)
 			due = next_census;
-		n = epoll_wait(epoll, events, nitems(events),
-		    due - now > 1000 ? 1000 : (int)(due - now));
+		n = epoll_wait(epoll, events, nitems(events), (int)(due - now));
 		if (n == -1 && errno != EINTR) {
 			warn("cannot watch the jail");
 			return KILLED;

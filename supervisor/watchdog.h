@@ -27,7 +27,7 @@ int budget_hello(const struct jail *);
 void budget_request(pid_t);
 void budget_alarm(pid_t);
 void budget_ended(pid_t);
-int64_t budget_deadlines(int64_t);
+int64_t budget_patrol(int64_t);
 bool budget_covers(pid_t);
 bool budget_admits(pid_t, int64_t);
 

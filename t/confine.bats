@@ -43,6 +43,18 @@ only() {
 	in_tiers none check
 }
 
+@test "where Landlock is too old to hold signals in, the jail's filter does" {
+	check() {
+		local jailed=("${AS[@]}" "$PROBE" as "unscoped jail" -)
+		start_neighbour
+		run -0 "${jailed[@]}" raise
+		for action in kill tgkill sigqueue pidfd sigio; do
+			run -1 "${jailed[@]}" "$action" "$NEIGHBOUR"
+		done
+	}
+	in_tiers none check
+}
+
 @test "no role can look into another process, even one of the same role" {
 	check() {
 		start_neighbour

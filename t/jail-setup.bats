@@ -86,6 +86,14 @@ breaks() {
 	in_tiers landlock breaks landlock_create_ruleset "start Landlock"
 }
 
+@test "a lock that reports success without holding is found out" {
+	check() {
+		run -125 "$PROBE" ignoring mount_setattr "${SUPERVISOR[@]}" true
+		assert_output --partial "make $PROBE read-only"
+	}
+	in_tiers namespaces check
+}
+
 @test "without namespaces nothing falls back, and --check gives the remedy" {
 	check() {
 		run -0 "${AS[@]}" supervisor --check

@@ -28,6 +28,17 @@ assert f.do("fill 20 spin 100") and f.stop() == "usage"
 assert f.cpu > 0 and 20 <= f.grown <= 24'
 }
 
+@test "budgets hold when the kernel's timers do not fire" {
+	check() {
+		SUPERVISOR=("$PROBE" ignoring timer_settime "${SUPERVISOR[@]}")
+		watched '
+f = Fork().budget(cpu=50)
+f.begin("spin 60000")
+assert f.report() == "cpu"'
+	}
+	in_tiers namespaces check
+}
+
 @test "a process that sleeps past its wall clock is killed, unless stopped" {
 	in_all_tiers watched '
 stopped, f = Fork(), Fork()

@@ -126,12 +126,10 @@ from_thread(char *a[])
 	return wait(&status) == -1 || status != 0 ? -1 : 0;
 }
 
-/* Run a command on a host without namespaces, or without one system call. */
 static int
-without(char *a[])
+run_filtered(char *a[], uint32_t refuse)
 {
 	scmp_filter_ctx f = seccomp_init(SCMP_ACT_ALLOW);
-	uint32_t refuse = SCMP_ACT_ERRNO(EPERM);
 	int error;
 
 	if (strcmp(a[0], "namespaces") == 0)
@@ -148,6 +146,20 @@ without(char *a[])
 		errx(EXIT_BROKEN, "cannot do without %s", a[0]);
 	execvp(a[1], a + 1);
 	err(EXIT_BROKEN, "%s", a[1]);
+}
+
+/* Run a command on a host without namespaces, or without one system call. */
+static int
+without(char *a[])
+{
+	return run_filtered(a, SCMP_ACT_ERRNO(EPERM));
+}
+
+/* ... or on one where the call does nothing, and reports success. */
+static int
+ignoring(char *a[])
+{
+	return run_filtered(a, SCMP_ACT_ERRNO(0));
 }
 
 /* as ROLE PATH ACTION... */
@@ -212,6 +224,7 @@ const struct action stages[] = {
 	{ "daemon", 1, leave_daemon },
 	{ "from-thread", 1, from_thread },
 	{ "without", 2, without },
+	{ "ignoring", 2, ignoring },
 	{ "as", 3, as_role },
 	{ "serve", 0, serve },
 	{ NULL, 0, NULL },
