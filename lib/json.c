@@ -1,8 +1,11 @@
 /*
  * Parsing JSON.  jsmn finds where tokens lie and checks next to nothing, so
  * the grammar is checked here, over its tokens and the gaps between them.
+ * Nearly all of our text is inside strings, which jsmn reads a byte at a time;
+ * so it is given an outline in which every string is empty.
  */
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,12 +15,14 @@
 #include <jsmn.h>
 
 #include "json.h"
+#include "lanes.h"
 #include "utf8.h"
 
 struct walk {
 	const char *text;
 	size_t len;
 	size_t pos;
+	size_t hidden; /* bytes before it that the outline lacks */
 	const jsmntok_t *tokens;
 	size_t count;
 	size_t next;
@@ -44,18 +49,21 @@ string_end(const char *p, const char *end)
 }
 
 /*
- * An upper bound on the number of values, or 0 if they nest too deeply:
- * jsmn takes time in the square of the depth.
+ * Write the outline.  Returns an upper bound on the number of values, or 0 if
+ * they nest too deeply: jsmn takes time in the square of the depth.
  */
 static size_t
-survey(const char *p, const char *end, size_t depth_max)
+survey(const char *p, const char *end, size_t depth_max, struct buf *outline)
 {
 	size_t depth = 0, values = 1;
+	const char *copied = p;
 
+	buf_reset(outline);
 	for (; p < end; p++)
 		switch (*p) {
 		case '"':
-			if ((p = string_end(p + 1, end)) == end)
+			buf_add(outline, copied, (size_t)(p + 1 - copied));
+			if ((copied = p = string_end(p + 1, end)) == end)
 				return values;
 			break;
 		case '[':
@@ -74,6 +82,7 @@ survey(const char *p, const char *end, size_t depth_max)
 		default:
 			break;
 		}
+	buf_add(outline, copied, (size_t)(end - copied));
 	return values;
 }
 
@@ -147,19 +156,61 @@ primitive(const struct walk *w, struct json *v)
 	return true;
 }
 
-/* jsmn has checked the escapes. */
-static bool
-string(const struct walk *w, struct json *v)
+static lane_flags
+are_hex(const char *p)
 {
-	unsigned char control = 0;
-	size_t i;
+	lanes v = lanes_load(p);
+
+	return (v - '0' < 10) | ((v | 0x20) - 'a' < 6);
+}
+
+/* Bytes that need a closer look: the commonest escapes need none. */
+static lane_flags
+suspects(const char *p)
+{
+	lanes c = lanes_load(p), next = lanes_load(p + 1);
+	lane_flags fine = (next == 'n') |
+	    ((next == 'u') & are_hex(p + 2) & are_hex(p + 3) & are_hex(p + 4) &
+		are_hex(p + 5));
+
+	return (c < ' ') | ((c == '\\') & ~fine);
+}
+
+/* The length of the escape at "p", or 0.  The closing quote stops it. */
+static size_t
+escape_length(const char *p)
+{
+	size_t n = 2;
+
+	if (p[1] != 'u')
+		return p[1] != '\0' && strchr("\"\\/bfnrt", p[1]) != NULL ? 2 :
+									    0;
+	while (n < 6 && isxdigit((unsigned char)p[n]))
+		n++;
+	return n == 6 ? n : 0;
+}
+
+/* Of the string that begins here, whose end is known to be there. */
+static bool
+string(struct walk *w, struct json *v)
+{
+	const char *p = v->raw + 1, *end = string_end(p, w->text + w->len);
+	size_t n;
 
 	v->type = JSON_STRING;
-	if (w->lax)
-		return true;
-	for (i = 0; i < v->len; i++)
-		control |= (unsigned char)v->raw[i] < ' ';
-	return !control && utf8_span(v->raw, v->len) == v->len;
+	v->len = (unsigned)(end + 1 - v->raw);
+	w->hidden += v->len - 2;
+	for (; p < end; p += n) {
+		if (end - p >= LANES + 5 && (n = lanes_first(suspects(p))) > 0)
+			continue;
+		if (*p == '\\')
+			n = escape_length(p);
+		else
+			n = (unsigned char)*p >= (w->lax ? 1 : ' ');
+		if (n == 0)
+			return false;
+	}
+	return w->lax || utf8_span(v->raw, v->len) == v->len;
 }
 
 static bool
@@ -202,10 +253,10 @@ value(struct walk *w)
 	t = &w->tokens[first];
 	v = &w->nodes[w->next++];
 	quote = t->type == JSMN_STRING;
-	if (t->start - quote != (int)w->pos)
+	if (t->start - quote != (int)(w->pos - w->hidden))
 		return false;
 	*v = (struct json){ .raw = w->text + w->pos,
-		.len = (unsigned)(t->end - t->start + 2 * quote) };
+		.len = (unsigned)(t->end - t->start) };
 	if (t->type == JSMN_OBJECT || t->type == JSMN_ARRAY)
 		valid = container(
 		    w, v, t->type == JSMN_OBJECT ? JSON_OBJECT : JSON_ARRAY);
@@ -213,6 +264,7 @@ value(struct walk *w)
 		valid = quote ? string(w, v) : primitive(w, v);
 		w->pos += v->len;
 	}
+	v->len = (unsigned)(w->text + w->pos - v->raw);
 	v->span = (unsigned)(w->next - first);
 	return valid;
 }
@@ -222,7 +274,9 @@ make_room(struct json_doc *doc, size_t values)
 {
 	if (values <= doc->cap)
 		return true;
-	json_free(doc);
+	free(doc->nodes);
+	free(doc->tokens);
+	doc->cap = 0;
 	doc->nodes = calloc(values, sizeof(*doc->nodes));
 	doc->tokens = calloc(values, sizeof(jsmntok_t));
 	if (doc->nodes == NULL || doc->tokens == NULL)
@@ -250,18 +304,19 @@ json_parse(struct json_doc *doc, const char *text, size_t len, int flags)
 	doc->too_large = doc->no_memory = false;
 	if (len == 0)
 		return refuse(doc, "empty text");
-	values = survey(text, text + len, room * JSON_DEPTH_MAX);
+	values = survey(text, text + len, room * JSON_DEPTH_MAX, &doc->outline);
 	if (values == 0 || values > room * JSON_VALUES_MAX || len > INT_MAX) {
 		doc->too_large = true;
 		return refuse(
 		    doc, values == 0 ? "nested too deeply" : "too many values");
 	}
-	if (!make_room(doc, values)) {
+	if (doc->outline.failed || !make_room(doc, values)) {
 		doc->no_memory = true;
 		return refuse(doc, "out of memory");
 	}
 	jsmn_init(&parser);
-	count = jsmn_parse(&parser, text, len, doc->tokens, (unsigned)values);
+	count = jsmn_parse(&parser, doc->outline.data, doc->outline.len,
+	    doc->tokens, (unsigned)values);
 	if (count == JSMN_ERROR_PART)
 		return refuse(doc, "incomplete JSON");
 	w.tokens = doc->tokens;
@@ -283,5 +338,6 @@ json_free(struct json_doc *doc)
 {
 	free(doc->nodes);
 	free(doc->tokens);
+	buf_free(&doc->outline);
 	memset(doc, 0, sizeof(*doc));
 }
