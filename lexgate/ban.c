@@ -173,7 +173,7 @@ check_attribute(struct review *r, const struct token *t)
 static void
 check_attributes(struct review *r, const struct token *t)
 {
-	unsigned depth = 1;
+	unsigned depth = 1, list = 1;
 
 	check_attribute(r, ++t);
 	for (; t->kind != K_END && depth > 0; t++) {
@@ -184,7 +184,10 @@ check_attributes(struct review *r, const struct token *t)
 		}
 		depth += word_is(t->word, IS_OPENER) != 0;
 		depth -= word_is(t->word, IS_CLOSER) != 0;
-		if (depth == 1 && t->word == W_COMMA)
+		/* Mathlib's "(attr := a, b)" is a list too. */
+		if (t->word == W_ASSIGN && t[-1].word == W_ATTR)
+			list = depth;
+		if ((t->word == W_COMMA && depth <= list) || t[-1].word == W_ATTR)
 			check_attribute(r, t + 1);
 	}
 }
@@ -222,6 +225,10 @@ check_token(struct review *r, const struct token *t)
 	case W_HASH:
 		r->runs_code |= may_be_command(t);
 		return;
+	case W_HASH_COMMAND:
+		at.to = token_end(t + 1);
+		check_command(r, at, t->word);
+		return;
 	case W_UNSAFE:
 		if (is_aesop_phase(t))
 			return;
@@ -256,25 +263,15 @@ check_token(struct review *r, const struct token *t)
 
 /* A word in raw text, where we cannot tell what its arguments would be. */
 static void
-check_raw_word(struct review *r, const char *p)
+check_raw_word(struct review *r, const char *p, const char *end)
 {
-	struct place at = { (uint32_t)(p - r->code.text), 0, true };
-	const char *end = p, *limit = p + WORD_LEN_MAX;
-	unsigned word;
-	size_t n;
+	const char *text = r->code.text;
+	struct place at = { (uint32_t)(p - text), (uint32_t)(end - text), true };
+	unsigned word = word_find(p, (size_t)(end - p));
 
-	while (end < limit &&
-	    ((n = name_rest(end)) > 0 || (n = name_start(end)) > 0 ||
-		(n = *end == '.' && name_start(end + 1) > 0) > 0 ||
-		(n = memcmp(end, "»", 2) == 0 ? 2 : 0) > 0))
-		end += n;
-	at.to = (uint32_t)(end - r->code.text);
-	check_name(r, at);
-	for (end = p; end < limit && (n = name_rest(end)) > 0;)
-		end += n;
-	at.to = (uint32_t)(end - r->code.text);
-	word = word_find(p, (size_t)(end - p));
-	if (word == W_SET_OPTION && policy_option(r->policy, "") == NULL)
+	if (name_is_reserved(p))
+		check_word(r, at, W_RESERVED);
+	else if (word == W_SET_OPTION && policy_option(r->policy, "") == NULL)
 		ban_word(r, at, word);
 	else if (word_is(word, IS_COMMAND | IS_SOFT) == IS_COMMAND)
 		check_command(r, at, word);
@@ -282,52 +279,50 @@ check_raw_word(struct review *r, const char *p)
 		check_word(r, at, word == W_NATIVE ? W_PLUS_NATIVE : word);
 }
 
-/*
- * Could a word start here on some reading?  Within a run of letters it can
- * only after a numeral, or after the letter that ends a symbol or an escape.
- */
 static bool
-may_start_word(const struct lean *s, const char *p)
+is_letter(char c)
 {
-	const char *q = p;
-
-	if (name_start(p) == 0)
-		return false;
-	while (q > s->text && p - q < 3 && isalpha((unsigned char)q[-1]))
-		q--;
-	if (q == p)
-		return p == s->text || p[-1] != '_' || p - s->text < 2 ||
-		    !isalpha((unsigned char)p[-2]);
-	if (q > s->text && p - q < 3 &&
-	    ((unsigned char)q[-1] >= 0x80 || q[-1] == '\'' || q[-1] == '\\'))
-		return true;
-	for (q = p; q > s->text && p - q < 64 &&
-	     (isxdigit((unsigned char)q[-1]) || q[-1] == '_');
-	     q--)
-		continue;
-	return p - q == 64 ||
-	    (q - s->text >= 2 && (q[-1] | ' ') == 'x' && q[-2] == '0');
+	return isalpha((unsigned char)c) || c == '_';
 }
 
+/*
+ * Look for words wherever some reading could start one, but for at "skip",
+ * where ours does.  Within a run of letters none can, unless a numeral, an
+ * escape or a symbol that ends in letters might have begun the run.
+ */
 static void
-check_raw(struct review *r, uint32_t from, uint32_t to)
+check_raw(struct review *r, uint32_t from, uint32_t to, uint32_t skip)
 {
-	const char *p, *end;
+	const char *text = r->code.text, *p = text + from, *end = p, *after;
+	const char *limit = text + to + WORD_LEN_MAX;
+	bool anywhere = false;
 	unsigned word;
+	size_t n;
 
-	for (; from < to && r->count < FINDINGS_MAX; from++) {
-		p = r->code.text + from;
-		if (*p == '#' && (end = scan_hash_command(p, &word)) != NULL)
+	for (; p < text + to && r->count < FINDINGS_MAX; p++) {
+		if (p == text || !is_letter(p[-1]))
+			anywhere = p > text &&
+			    (isdigit((unsigned char)p[-1]) ||
+				(unsigned char)p[-1] >= 0x80 ||
+				strchr("#'\\", p[-1]) != NULL);
+		else if (!anywhere && is_letter(*p))
+			continue;
+		if (p == text + skip)
+			continue;
+		from = (uint32_t)(p - text);
+		if (*p == '#' && (after = scan_hash_command(p, &word)) != NULL)
 			check_command(r,
-			    (struct place){
-				from, from + (uint32_t)(end - p), true },
+			    (struct place){ from, (uint32_t)(after - text), true },
 			    word);
-		else if (p[0] == '@' && p[1] == '[' &&
-		    !r->policy->any_attribute)
-			ban(r, (struct place){ from, from + 2, true },
-			    "attribute", "");
-		else if (may_start_word(&r->code, p))
-			check_raw_word(r, p);
+		else if (p[0] == '@' && p[1] == '[' && !r->policy->any_attribute)
+			ban(r, (struct place){ from, from + 2, true }, "attribute",
+			    "");
+		else if (name_start(p) > 0) {
+			for (end = end > p ? end : p;
+			     end < limit && (n = name_rest(end)) > 0;)
+				end += n;
+			check_raw_word(r, p, end);
+		}
 	}
 }
 
@@ -372,9 +367,7 @@ check_bans(struct review *r)
 				check_token(r, t);
 			if (doubt && r->policy->has_bans)
 				check_raw(r,
-				    t->marks & T_SUPPLIED ? token_end(t) :
-							    t->at + 1,
-				    t[1].at);
+				    t->marks & T_SUPPLIED ? token_end(t) : t->at, t[1].at, t->at);
 		}
 	}
 }

@@ -10,7 +10,7 @@
 #include "buf.h"
 #include "words.h"
 
-#define TOKENS_MAX 1000000
+#define TOKENS_MAX 500000
 #define COMMANDS_MAX 50000
 #define SCOPES_MAX 1000
 

@@ -110,6 +110,25 @@ symbol(const struct lexer *lx, struct token *t, const char *p)
 	return p;
 }
 
+/* Is there a word at "p" that must not be missed? */
+static bool
+begins_code(const char *p)
+{
+	size_t len = 0;
+
+	while (len < WORD_LEN_MAX && name_rest(p + len) == 1)
+		len++;
+	return word_is(word_find(p, len), IS_CODE | IS_HOPELESS | IS_COMMAND);
+}
+
+/* Mathlib's "→o", "≃r", "↪g", "≤i" and "~r" do, and a word could follow. */
+static bool
+ends_in_letter(const char *p)
+{
+	return (*p == 'o' || *p == 'r' || *p == 'g' || *p == 'i') &&
+	    begins_code(p + 1);
+}
+
 static const char *
 lex_operator(const struct lexer *lx, struct token *t, const char *p)
 {
@@ -121,7 +140,17 @@ lex_operator(const struct lexer *lx, struct token *t, const char *p)
 		if ((t->word = (uint16_t)word_find(p, len)) != W_NONE)
 			return symbol(lx, t, p + len);
 	t->word = singles[(unsigned char)*p];
+	if (p[0] == '~' && ends_in_letter(p + 1))
+		t->marks |= T_DOUBT;
 	return symbol(lx, t, p + 1);
+}
+
+/* After a dot, digits number a field: "h.1.2" holds no fraction. */
+static bool
+is_index(const struct token *t)
+{
+	return t->kind == K_NUMBER && token_touches(t) &&
+	    (t[-1].word == W_DOT || t[-1].word == W_PIPE_DOT);
 }
 
 /*
@@ -138,8 +167,10 @@ is_field(const struct token *t, const char *after)
 	if (dot->word != W_DOT)
 		return false;
 	if (token_touches(dot) &&
-	    (word_is(before->word, IS_CLOSER) || before->kind == K_NUMBER))
+	    (word_is(before->word, IS_CLOSER) || is_index(before)))
 		return true;
+	if (t->word == W_SET_OPTION) /* which is a tactic too */
+		return false;
 	return word_is(before->word, IS_LEADER | IS_OPENER) ||
 	    strncmp(after, " =>", 3) == 0 || *after == ')' || *after == ',';
 }
@@ -175,34 +206,19 @@ lex_name(const struct lexer *lx, struct token *t, const char *p)
 	return end;
 }
 
-/* After a dot, digits number a field: "h.1.2" holds no fraction. */
 static const char *
 lex_number(struct token *t, const char *p)
 {
 	t->kind = K_NUMBER;
-	if ((t[-1].word != W_DOT && t[-1].word != W_PIPE_DOT) ||
-	    !token_touches(t) || *p == '0') {
+	if (is_index(t) && *p != '0')
+		while (isdigit((unsigned char)*p))
+			p++;
+	else
 		p = scan_number(p);
-		if (p[-1] == '_' || (*p | ' ') == 'e')
-			t->marks |= T_DOUBT;
-		return p;
-	}
-	while (isdigit((unsigned char)*p))
-		p++;
-	if (*p == '_' || (*p | ' ') == 'e')
+	/* Lean would take an exponent here, or fail for want of digits. */
+	if (p[-1] == '_' || *p == '_' || (*p | ' ') == 'e')
 		t->marks |= T_DOUBT;
 	return p;
-}
-
-/* Is there a word at "p" that could run code? */
-static bool
-begins_code(const char *p)
-{
-	size_t len = 0;
-
-	while (len < WORD_LEN_MAX && name_rest(p + len) == 1)
-		len++;
-	return word_is(word_find(p, len), IS_CODE | IS_HOPELESS);
 }
 
 static const char *
@@ -219,9 +235,7 @@ lex_wide(const struct lexer *lx, struct token *t, const char *p)
 	    (memcmp(p, "×'", 3) == 0 || memcmp(p, "Σ'", 3) == 0 ||
 		memcmp(p, "⊕'", 4) == 0))
 		end++;
-	/* Mathlib's "→o", "≃r", "↪g" and "≤i" end in a letter. */
-	else if ((*end == 'o' || *end == 'r' || *end == 'g' || *end == 'i') &&
-	    t->word == W_NONE && begins_code(end + 1))
+	else if (!word_is(t->word, IS_OPENER | IS_CLOSER) && memcmp(p, "←", 3) != 0 && ends_in_letter(end))
 		t->marks |= T_DOUBT;
 	return symbol(lx, t, end);
 }
@@ -302,7 +316,7 @@ static const char *
 lex_hash(const struct lexer *lx, struct token *t, const char *p)
 {
 	const struct token *before = t - 1;
-	const char *end, *root;
+	const char *end;
 	unsigned word;
 
 	if ((end = scan_hash_command(p, &word)) != NULL) {
@@ -310,16 +324,13 @@ lex_hash(const struct lexer *lx, struct token *t, const char *p)
 		t->word = (uint16_t)word;
 		return end;
 	}
+	t->word = W_HASH;
 	if (t->marks & T_LINE && islower((unsigned char)p[1]) &&
+	    name_rest(p + 2) > 0 && name_rest(p + 2 + name_rest(p + 2)) > 0 &&
 	    !word_is(before->word, IS_LEADER) &&
 	    (before->kind != K_SYMBOL || word_is(before->word, IS_CLOSER) ||
-		p[-1] == '\n') &&
-	    (end = scan_name(p + 1, lx->end, &root)) == root && end - p > 3) {
-		t->kind = K_NAME;
+		p[-1] == '\n'))
 		t->word = W_HASH_COMMAND;
-		return end;
-	}
-	t->word = W_HASH;
 	return symbol(lx, t, p + 1);
 }
 
@@ -456,6 +467,8 @@ lean_lex(struct lean *s, const char *text, size_t len, bool wary)
 			t->marks |= T_DOUBT;
 		}
 		t->len = (uint32_t)(p - lx.text) - t->at;
+		if (wary && (*p == '"' || opens_comment(p)))
+			t->marks |= T_DOUBT;
 		marks = 0;
 	}
 	s->ntokens = (uint32_t)(t - s->tokens);

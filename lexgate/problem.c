@@ -33,34 +33,60 @@ name_ends(const struct lean *s, const struct command *c, const char *suffix)
 		len) == 0;
 }
 
-/*
- * What is left to the prover.  A definition that a target comes after is not
- * for the prover to choose, or it could choose the question as the answer.
- */
-static enum role
-find_role(const struct lean *s, struct command *c, bool before_target)
+static bool
+is_proof(const struct command *c)
 {
-	if (!is_definition(c) && c->word != W_THEOREM && c->word != W_LEMMA &&
-	    c->word != W_EXAMPLE && c->word != W_INSTANCE)
-		return CONTEXT;
+	return c->word == W_THEOREM || c->word == W_LEMMA || c->word == W_EXAMPLE;
+}
+
+/*
+ * Give a command its role, knowing those after it; returns what is wrong.  A
+ * definition that a target comes after is not for the prover to choose, or it
+ * could choose the question as the answer.
+ */
+static const char *
+assign_role(struct problem *p, struct command *c)
+{
+	const struct lean *s = &p->source;
+	bool last = p->last_target == NONE;
+
+	if (!is_proof(c) && !is_definition(c) && c->word != W_INSTANCE)
+		return NULL;
 	if ((c->body = command_stub(s, c)) == NONE) {
+		if (!has_sorry(s, c->signature, c->end))
+			return NULL;
+		if (!last && !is_proof(c))
+			return "a definition holds a `sorry`, so nothing that "
+			       "uses it can be proved; complete it";
 		c->body = command_body(s, c);
-		if (c->body == NONE && c->end == s->ntokens)
-			c->body = c->end;
-		else if (!has_sorry(s, c->signature, c->end))
-			return CONTEXT;
-		else if (c->body == NONE)
-			c->body = c->end;
-		else if (before_target &&
-		    (is_definition(c) || c->word == W_INSTANCE) &&
-		    c->end - c->body > 5)
-			return CONTEXT;
 	}
-	if (is_definition(c) &&
-	    (before_target || name_ends(s, c, "solution") ||
-		name_ends(s, c, "answer")))
-		return HOLE;
-	return TARGET;
+	if (c->body == NONE || has_sorry(s, c->first, c->body))
+		return "a signature holds a `sorry`; make an answer hole a "
+		       "definition of its own";
+	if (s->commands + c->outer != c)
+		return "a `sorry` in a `mutual` block cannot be a target; "
+		       "state it outside the block";
+	c->role = is_definition(c) &&
+		(!last || name_ends(s, c, "solution") || name_ends(s, c, "answer")) ?
+	    HOLE : TARGET;
+	return NULL;
+}
+
+/* module, or [public] [meta] import [all] NAME, and nothing else. */
+static bool
+is_import(const struct lean *s, const struct command *c)
+{
+	const struct token *t = s->tokens + c->first, *last = s->tokens + c->end - 1;
+
+	if (t->word == W_MODULE)
+		return t == last;
+	t += t->word == W_PUBLIC;
+	t += t->word == W_META;
+	if (t++->word != W_IMPORT)
+		return false;
+	t += t->word == W_ALL;
+	return t == last && t->kind == K_NAME &&
+	    memchr(s->text + t->at, '\n', t->len) == NULL;
 }
 
 /* Why the imports at the head of a text cannot be an engine's; or NULL. */
@@ -76,12 +102,10 @@ imports_fault(const struct lean *s)
 		if (c->word == W_PRELUDE)
 			return "`prelude` could redefine what the kernel has "
 			       "built in; remove it";
-		for (t = s->tokens + c->first; t < s->tokens + c->end; t++) {
+		if (!is_import(s, c))
+			return "an import is malformed";
+		for (t = s->tokens + c->first; t < s->tokens + c->end; t++)
 			bytes += t->len + 1;
-			if (t->kind != K_NAME ||
-			    memchr(s->text + t->at, '\n', t->len) != NULL)
-				return "an import is malformed";
-		}
 	}
 	return bytes > IMPORTS_MAX ? "there are too many imports" : NULL;
 }
@@ -91,19 +115,15 @@ assign_roles(struct problem *p)
 {
 	struct lean *s = &p->source;
 	struct command *c;
+	const char *fault;
 	uint32_t i;
 
 	for (i = s->ncommands; i-- > 0;) {
 		c = s->commands + i;
-		if ((c->role = find_role(s, c, p->last_target != NONE)) ==
-		    CONTEXT)
+		if ((fault = assign_role(p, c)) != NULL)
+			return fault;
+		if (c->role == CONTEXT)
 			continue;
-		if (c->outer != i)
-			return "a `sorry` in a `mutual` block cannot be a "
-			       "target; state it outside the block";
-		if (has_sorry(s, c->first, c->body))
-			return "a signature holds a `sorry`; make an answer "
-			       "hole a definition of its own";
 		p->header = i;
 		p->holes += c->role == HOLE;
 		if (c->role == TARGET && p->last_target == NONE)
@@ -163,7 +183,7 @@ problem_read(struct problem *p, const char *text, size_t len)
 	else if (s->tokens[(int)s->ntokens - 1].word == W_UNCLOSED) {
 		p->fault_reason = "reference_invalid";
 		p->fault = "the statement has a comment, string or name that "
-			   "is never closed";
+			   "is malformed or never closed";
 	} else if ((p->fault = imports_fault(s)) == NULL &&
 	    (p->fault = assign_roles(p)) == NULL) {
 		survey(p);

@@ -136,17 +136,14 @@ name_is_reserved(const char *p)
 	    (strncmp(p, "_example", 8) == 0 && name_rest(p + 8) == 0);
 }
 
-/*
- * From the opener of a block comment.  Lean skips the character after the
- * opener unseen, so a second opener or a closer cannot begin there.
- */
-const char *
-scan_comment(const char *p, const char *end)
+/* From within a block comment. */
+static const char *
+scan_comment_body(const char *p, const char *end)
 {
 	const char *slash;
 	size_t depth = 1;
 
-	for (p += 3; depth > 0; p = slash + 1) {
+	for (; depth > 0; p = slash + 1) {
 		if (p >= end ||
 		    (slash = memchr(p, '/', (size_t)(end - p))) == NULL)
 			return NULL;
@@ -158,6 +155,36 @@ scan_comment(const char *p, const char *end)
 		}
 	}
 	return p;
+}
+
+static bool
+opens_doc(const char *p)
+{
+	return p[0] == '/' && p[1] == '-' && (p[2] == '-' || p[2] == '!');
+}
+
+/*
+ * From the opener of a block comment.  Lean passes over the character after
+ * it unseen.  The opener of a doc comment is a token, and takes the blanks and
+ * comments after it like any other: a closer in one of those closes nothing.
+ */
+const char *
+scan_comment(const char *p, const char *end)
+{
+	bool doc = opens_doc(p);
+
+	for (p += 3; doc && p != NULL;) {
+		p += strspn(p, " \n");
+		if (p[0] == '-' && p[1] == '-')
+			p = scan_line(p, end);
+		else if (p[0] == '/' && p[1] == '-' && !opens_doc(p))
+			p = scan_comment_body(p + 3, end);
+		else if (*p == '\t' || *p == '\r') /* which Lean refuses */
+			return NULL;
+		else
+			break;
+	}
+	return p != NULL ? scan_comment_body(p, end) : NULL;
 }
 
 /* A carriage return ends no line. */

@@ -42,7 +42,6 @@ static bool
 is_plain_name(const struct token *t)
 {
 	return t->kind == K_NAME && t->word != W_IN && t->word != W_WHERE &&
-	    t->word != W_HASH_COMMAND &&
 	    (!word_is(t->word, IS_COMMAND | IS_MODIFIER) ||
 		(word_is(t->word, IS_SOFT) && !(t->marks & T_LINE)));
 }

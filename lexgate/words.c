@@ -19,10 +19,10 @@ static const char named[] =
     "<name> <unclosed> interpolated-string #command other-command "
     "reserved-name +native #print-axioms "
     ":= @[ ` | [ , . # - ( |>. + `( "
-    "abbrev add admit aesop all attribute axioms by #check class def deriving "
-    "end example import in instance lemma local module mutual namespace "
+    "abbrev add admit aesop all attr attribute axioms by #check class def deriving "
+    "end example import in instance lemma local meta module mutual namespace "
     "native noncomputable open prelude #print priority private protected "
-    "scoped section set_option sorry theorem universe unsafe where with";
+"public scoped section set_option sorry theorem universe unsafe where with";
 
 static const struct {
 	uint32_t traits;
@@ -38,7 +38,7 @@ static const struct {
 	{ IS_OPENER, "( [ { @[ `( ⟨ ⦃ ⟦ ‹ ⌊ ⌈ ⟪" },
 	{ IS_CLOSER, ") ] } ⟩ ⦄ ⟧ › ⌋ ⌉ ⟫" },
 	{ IS_BINDER, "let letI let_fun let_delayed have haveI" },
-	{ IS_LEADER, ":= , = apply calc else exact from if refine show then" },
+	{ IS_LEADER, ":= : , = == ≠ → ↔ ∧ ∨ apply calc exact from if refine show then" },
 	{ IS_FORMAT, "s! m! f!" },
 	{ IS_TRACER,
 	    "dbg_trace println! throwError reportIssue! reportDbgIssue! "
@@ -112,7 +112,7 @@ static const struct {
 	    "bv_check plausible slim_check polyrith unsafeIO unsafeEIO "
 	    "unsafeBaseIO unsafeCast dbgTrace dbgTraceVal dbgSleep "
 	    "dbgStackTrace ofReduceBool ofReduceNat reduceBool reduceNat" },
-	{ IS_CODE | IS_ROOT, "Lean IO EIO BaseIO ST EST Void Runtime" },
+	{ IS_CODE | IS_ROOT, "Lean IO EIO BaseIO Void Runtime" },
 	{ IS_LEMMAS, "Lean.Grind Lean.Omega Lean.Order" },
 	{ IS_ROOT, "_root_" },
 	{ IS_HOPELESS,

@@ -1,0 +1,135 @@
+/*
+ * Any problem and candidate, under every policy.  The input is a statement,
+ * code and an answer, with a form feed between them; without one it is
+ * self-stated code.
+ */
+
+#include <stdlib.h>
+
+#include "../../lexgate/gate.h"
+#include "fuzz.h"
+#include "proofgate.h"
+#include "utf8.h"
+
+#define SECRET "s3cr3t"
+
+static const char *const names[] = { "strict", "relaxed", "open" };
+static struct policy *policies[nitems(names)];
+
+static void
+check_steps(const struct json *plan, const struct submission *job)
+{
+	long long done = 0, from, to, len = (long long)job->code_len;
+	const struct json *step, *text;
+
+	JSON_FOREACH(step, json_get(plan, "steps")) {
+		if ((text = json_get(step, "text")) != NULL) {
+			assert(json_true(json_get(plan, "secret")) ||
+			    memmem(text->raw, text->len, SECRET, 6) == NULL);
+			continue;
+		}
+		assert(json_integer(json_get(step, "from"), done, len, &from) == 0);
+		assert(json_integer(json_get(step, "to"), from + 1, len, &to) == 0);
+		assert(utf8_span(job->code + from, (size_t)(to - from)) ==
+		    (size_t)(to - from));
+		done = to;
+	}
+}
+
+static void
+check_ruling(const struct ruling *r, const struct submission *job)
+{
+	static struct json_doc doc;
+	struct buf text = { 0 };
+	const struct json *root;
+
+	buf_putc(&text, '{');
+	buf_add(&text, r->members.data, r->members.len);
+	buf_putc(&text, '}');
+	assert((root = json_parse(&doc, text.data, text.len, 0)) != NULL);
+	assert(strlen(r->problem) == HASH_SIZE - 1);
+	if (r->verdict == VERDICT_INVALID) {
+		assert(json_is(json_get(root, "plan"), JSON_OBJECT));
+		check_steps(json_get(root, "plan"), job);
+	} else {
+		assert(r->verdict != VERDICT_ACCEPT);
+		assert(verdict_check(root) == r->verdict);
+		assert(strstr(text.data, SECRET) == NULL);
+	}
+	buf_free(&text);
+}
+
+static void
+check_job(const struct submission *job)
+{
+	static struct ruling bare, rulings[nitems(names)];
+	struct submission problem = *job;
+	struct ruling *r;
+	size_t i;
+
+	problem.code = NULL;
+	assert(gate(policies[0], &problem, &bare) == 0);
+	for (i = 0; i < nitems(names); i++) {
+		assert(gate(policies[i], job, r = &rulings[i]) == 0);
+		check_ruling(r, job);
+		/* No text of the candidate's brings about an error. */
+		assert((r->verdict == VERDICT_ERROR) ==
+		    (bare.verdict == VERDICT_ERROR));
+		assert(job->self_stated || strcmp(r->problem, bare.problem) == 0);
+		assert(i == 0 || r[-1].verdict != VERDICT_INVALID ||
+		    r->verdict == VERDICT_INVALID);
+	}
+	assert(!rulings[0].relaxed_would_allow ||
+	    rulings[1].verdict == VERDICT_INVALID);
+	assert(job->self_stated || rulings[2].verdict != VERDICT_REJECT);
+	assert(rulings[0].verdict != VERDICT_INVALID ||
+	    strcmp(rulings[0].members.data, rulings[1].members.data) == 0);
+}
+
+/* The next field, in memory of its own so that overruns are seen. */
+static char *
+field(const char **p, const char *end, size_t *len)
+{
+	const char *stop = memchr(*p, '\f', (size_t)(end - *p));
+	char *copy;
+
+	*len = (size_t)((stop != NULL ? stop : end) - *p);
+	assert((copy = malloc(*len)) != NULL);
+	memcpy(copy, *p, *len);
+	*p = stop != NULL ? stop + 1 : end;
+	return copy;
+}
+
+int
+LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	const char *p = (const char *)data, *end = p + utf8_span(p, size);
+	struct submission job = { 0 };
+	struct buf answer = { 0 }, stem = { 0 };
+	char *code, *statement = NULL;
+	size_t i;
+
+	for (i = 0; i < nitems(names) && policies[i] == NULL; i++)
+		assert((policies[i] = policy_load(names[i])) != NULL);
+	if (memchr(data, '\0', size) != NULL || memmem(data, size, SECRET, 6) != NULL)
+		return -1;
+	if (!(job.self_stated = memchr(p, '\f', (size_t)(end - p)) == NULL)) {
+		job.statement = statement = field(&p, end, &job.statement_len);
+		if (gate_stem(statement, job.statement_len, &stem) == 0)
+			assert(stem.len <= job.statement_len &&
+			    utf8_span(stem.data, stem.len) == stem.len);
+	}
+	job.code = code = field(&p, end, &job.code_len);
+	if (p < end) {
+		buf_puts(&answer, SECRET " ");
+		buf_add(&answer, p, (size_t)(end - p));
+		job.answer = answer.data;
+		job.answer_len = answer.len;
+	}
+	check_job(&job);
+	free(statement);
+	free(code);
+	buf_free(&answer);
+	buf_free(&stem);
+	return 0;
+}
