@@ -148,8 +148,7 @@ struct imports {
 	int64_t used_at;	 /* by a task coming or going */
 	struct engine engine[2]; /* the provers', then any other */
 	size_t engines;
-	uint64_t generation; /* of its engines; no two are alike */
-	uint64_t turn_ends;  /* the last job read when they came up */
+	uint64_t turn_ends; /* the last job read when they came up */
 	struct task_queue queue;
 	size_t running;
 	bool yielding; /* it gets no more workers: another wants its place */

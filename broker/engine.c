@@ -149,6 +149,9 @@ on_death(void *arg)
 	buf_printf(&why, "the engine's supervisor %s%s%s",
 	    child_describe(status), e->complaint.len > 0 ? ":\n" : "",
 	    buf_str(&e->complaint));
+	if (failure_of(status) == FAILED_KILLED && e->complaint.len > 0)
+		buf_printf(&why, "(--engine-memory is %lld MiB)",
+		    config.engine_memory);
 	if (e->imports->state == IMPORTS_READY)
 		imports_lost(e->imports, buf_str(&why));
 	else

@@ -42,7 +42,7 @@ fault_strike(int64_t since, const char *what)
 	buf_reset(&last_fault);
 	buf_puts(&last_fault, what);
 	say_verbose("%s", what);
-	if (++strikes >= 2 * config.tries)
+	if (++strikes > 2 * config.tries)
 		stop(EXIT_MACHINE,
 		    "%lld faults in a row with no job finished; the last: %s",
 		    strikes, what);

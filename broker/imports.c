@@ -104,14 +104,11 @@ imports_touch(struct imports *s)
 void
 imports_ready(struct imports *s)
 {
-	static uint64_t generation;
-
 	say_verbose("%s: loaded in %.1f s", imports_name(s),
 	    (double)(now_ms() - s->since) / 1000);
 	blame_loaded();
 	s->has_loaded = true;
 	s->evidence = 0;
-	s->generation = ++generation;
 	s->turn_ends = run.lines;
 	enter(s, s == &probe ? IMPORTS_COLD : IMPORTS_READY);
 }

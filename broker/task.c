@@ -11,7 +11,7 @@
 #include "io.h"
 #include "proofgate.h"
 
-#define REMEMBERED_MAX (4 * MIB)
+#define REMEMBERED_MAX MIB /* bytes; no one outcome may take an eighth */
 
 static RB_HEAD(task_tree, task) tasks = RB_INITIALIZER(&tasks);
 static struct task_queue finished = TAILQ_HEAD_INITIALIZER(finished);
@@ -131,6 +131,7 @@ task_finish(struct task *t)
 	}
 	t->imports = NULL;
 	if (o->imports == IMPORTS_LOADED &&
+	    outcome_size(o) < REMEMBERED_MAX / 8 &&
 	    (o->verdict == VERDICT_ACCEPT || o->verdict == VERDICT_REJECT))
 		remember(t);
 	else
