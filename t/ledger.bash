@@ -40,3 +40,24 @@ found() {
 rows() {
 	sqlite3 -readonly -cmd '.timeout 60000' "$1" "SELECT count(*) FROM $2"
 }
+
+# scripted ID [WORDS [STATEMENT]]: print a job for the scripted engine.
+scripted() {
+	local statement=${3:-theorem t : True}
+	job "$1" "$statement := by sorry" "$statement := by
+  trivial -- $1
+  -- script: ${2:-}"
+}
+
+# judge [OPTION]...: gate and judge standard input with the scripted engine.
+judge() {
+	lexgate -p "${POLICY:-strict}" 2>/dev/null |
+		broker -j2 --engine "${ENGINE:-$STAGE/t/scripted}" "$@"
+}
+
+# other_engine: print the path of a scripted engine with another pin.
+other_engine() {
+	{ cat "$STAGE/t/scripted" && echo; } >other-engine
+	chmod 755 other-engine
+	echo "$PWD/other-engine"
+}

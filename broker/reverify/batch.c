@@ -15,6 +15,14 @@
 
 #define BATCH_BYTES (64 * MIB) /* of jobs */
 
+/*
+ * Broker takes it for a broken toolchain when no import set loads.  A batch
+ * of problems that never did load gets this job, to show the difference.
+ */
+static const char witness[] =
+    "{\"id\":\"witness\",\"statement\":\"theorem t : True := by sorry\","
+    "\"proof\":\"theorem t : True := trivial\"}\n";
+
 /* A job's id, as lexgate and broker see it, is its place in the batch. */
 struct item {
 	struct check *check;
@@ -67,6 +75,7 @@ fetch(struct batch *b, struct check **checks, size_t count, int fd)
 		json_put_key(&jobs, "id");
 		buf_printf(&jobs, "%zu}\n", b->count++);
 	}
+	buf_puts(&jobs, witness);
 	if (jobs.failed || write_all(fd, jobs.data, jobs.len) == -1)
 		give_up(b, strerror(jobs.failed ? ENOMEM : errno));
 	buf_free(&jobs);
@@ -126,6 +135,23 @@ examine(struct batch *b, const struct item *item)
 	buf_free(&why);
 }
 
+/* Drop the witness, whose plan is the last, unless it is needed. */
+static int
+dismiss_witness(struct batch *b, int plans)
+{
+	const struct item *item;
+	bool needed = true;
+	off_t size = 0;
+
+	for (item = b->items; item < b->items + b->count; item++) {
+		size += (off_t)item->plan.len + 1;
+		if (needed && json_get(parse(&b->doc, &item->plan), "plan"))
+			needed = verdict_check(parse(
+				     &b->was_doc, &item->was)) == VERDICT_ERROR;
+	}
+	return needed ? 0 : ftruncate(plans, size);
+}
+
 static void
 judge(struct batch *b, int jobs, int plans, int verdicts)
 {
@@ -134,7 +160,8 @@ judge(struct batch *b, int jobs, int plans, int verdicts)
 
 	if (run_lexgate(r, b->lane, jobs, plans) == -1 || r->over)
 		return;
-	if (collect(b, plans, false) != b->count) {
+	if (collect(b, plans, false) != b->count ||
+	    dismiss_witness(b, plans) == -1) {
 		give_up(b, "lexgate lost a job");
 		return;
 	}

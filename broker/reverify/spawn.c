@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "child.h"
+#include "launch.h"
 #include "plain.h"
 #include "proofgate.h"
 #include "reverify.h"
@@ -135,7 +135,7 @@ run(struct run *r, const char *const *argv, int in, int out)
 	if ((words = scratch(r)) == -1)
 		return status;
 	lseek(in, 0, SEEK_SET);
-	if ((pid = child_start("bin", argv, (int[]){ in, out, words })) != -1)
+	if ((pid = launch("bin", argv, (int[]){ in, out, words })) != -1)
 		status = await(r, pid);
 	if (status != 0 || r->opt.verbose)
 		repeat_words(words);

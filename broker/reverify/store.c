@@ -6,7 +6,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include "child.h"
+#include "launch.h"
 #include "plain.h"
 #include "proofgate.h"
 #include "reverify.h"
@@ -24,8 +24,8 @@ store_start(struct store *s, const char *file)
 		warn("pipe");
 		return;
 	}
-	s->pid = child_start(
-	    "libexec", argv, (int[]){ to[0], from[1], STDERR_FILENO });
+	s->pid =
+	    launch("libexec", argv, (int[]){ to[0], from[1], STDERR_FILENO });
 	close(to[0]);
 	close(from[1]);
 	s->to = to[1];

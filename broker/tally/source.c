@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "child.h"
+#include "launch.h"
 #include "io.h"
 #include "plain.h"
 #include "proofgate.h"
@@ -70,7 +70,7 @@ start_helper(struct source *s, const struct options *o)
 		warn("%s: pipe", s->name);
 		return EXIT_MACHINE;
 	}
-	s->helper = child_start(
+	s->helper = launch(
 	    "libexec", argv, (int[]){ STDIN_FILENO, ends[1], STDERR_FILENO });
 	close(ends[1]);
 	s->fd = ends[0];

@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "child.h"
+#include "launch.h"
 #include "conf.h"
 #include "proofgate.h"
 
@@ -34,7 +34,7 @@ become(
  * It gets SIGTERM should we die.  Warns on failure.
  */
 pid_t
-child_start(const char *folder, const char *const *argv, const int fds[3])
+launch(const char *folder, const char *const *argv, const int fds[3])
 {
 	char path[PATH_MAX];
 	pid_t parent = getpid(), pid;
