@@ -96,34 +96,42 @@ report(struct imports *s)
 	    imports_name(s), buf_str(&s->why));
 }
 
+static void
+settle(struct task *t, bool own)
+{
+	struct buf text = { 0 };
+
+	buf_printf(
+	    &text, "the imports do not load: %s", buf_str(&t->imports->why));
+	outcome_make(&t->outcome, own ? "compile_error" : "reference_invalid",
+	    "lean", buf_str(&text));
+	buf_free(&text);
+	t->outcome.imports = own ? IMPORTS_UNTRIED : IMPORTS_FAILED;
+	t->assigned_at = now_ms();
+	schedule_remove(t);
+	task_finish(t);
+}
+
 /*
- * Settle the tasks of a set that is to blame.  Self-stated imports are the
- * candidate's own, and so can neither earn an error nor stop the run.
+ * The set is to blame.  Self-stated imports are the candidate's own, and so
+ * can neither earn an error nor stop the run.
  */
 void
 blame_tasks(struct imports *s)
 {
 	struct task *t;
-	bool own;
 
-	while (!run.stopping && (t = TAILQ_FIRST(&s->queue)) != NULL) {
-		own = STAILQ_FIRST(&t->jobs)->plan.self_stated;
-		if (!own && (s->has_loaded || s->failure == FAILED_CANARY)) {
+	while (!run.stopping && (t = TAILQ_FIRST(&s->queue)) != NULL)
+		if (STAILQ_FIRST(&t->jobs)->plan.self_stated)
+			settle(t, true);
+		else if (s->has_loaded || s->failure == FAILED_CANARY)
 			stop(EXIT_MACHINE, "%s: the engine keeps failing: %s%s",
 			    imports_name(s), kind_of_failure(s),
 			    buf_str(&s->why));
-			return;
-		}
-		if (!own)
+		else {
 			report(s);
-		schedule_remove(t);
-		outcome_make(&t->outcome,
-		    own ? "compile_error" : "reference_invalid", "lean",
-		    buf_str(&s->why));
-		t->outcome.imports = own ? IMPORTS_UNTRIED : IMPORTS_FAILED;
-		t->assigned_at = now_ms();
-		task_finish(t);
-	}
+			settle(t, false);
+		}
 }
 
 /* A verdict from the ledger shows as well as any that its imports load. */

@@ -140,6 +140,7 @@ stall_supervisors() {
 	assert_status 111
 	assert_outcomes 'a error reference_invalid' 'b reject no_code'
 	assert_said 'no import set would load.* -C'
+	assert grep -q '"data":"the imports do not load: ' "$OUT"
 }
 
 @test "an import that kills the engine costs only its own jobs" {
