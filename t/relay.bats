@@ -126,10 +126,18 @@ same_as_local() {
 	scripted slow 'script: sleep' | variants 500 >plans
 	submitter plans
 	eventually queue_is '.num_ack_pending == 2 and .num_pending == 70'
+	local first=$SUBMITTER
+	submitter plans
+	eventually queue_is '.num_pending == 142'
+
+	# One that is stopped withdraws its own jobs, and no others.
 	kill -TERM "$SUBMITTER"
 	ends "$SUBMITTER" 143
-	jetstream STREAM.INFO.proofgate_default_jobs '.state.last_seq == 72'
+	eventually stored jobs 72
+	queue_is '.num_ack_pending == 2 and .num_pending == 70'
+	kill -TERM "$first"
 	eventually stored jobs 0
+	jq -e '.state.last_seq == 144' answer
 }
 
 @test "submitters that share a queue get their own verdicts" {
@@ -303,4 +311,14 @@ same_as_local() {
 	}
 	assert_equal "$(connections "$PID")" 1
 	assert_equal "$(connections "$(pgrep -P "$(pgrep -P "$PID")")")" 0
+}
+
+@test "the local pipeline builds without libnats" {
+	run -0 make -C "$TOP" -nB all
+	assert_output --partial -- -lnats
+	mkdir nats
+	echo '#error absent' >nats/nats.h
+	run -0 make -C "$TOP" -nB all CPPFLAGS="-I$PWD"
+	assert_output --partial 'build/bin/broker'
+	refute_output --partial relay
 }

@@ -21,7 +21,7 @@ enum kind {
 	K_JOBS,	    /* JetStream, about the consumer of jobs */
 	K_VERDICTS, /* ... and of verdicts */
 	K_STORED,   /* ... and about a message that it was to store */
-	K_PULL,	    /* ... and about a request for items */
+	K_OTHER,    /* ... and about anything else, which we ignore */
 	K_ITEM,	    /* a job {run, job, size}, with the plan if it fits; or a
 		       piece of a verdict {job, ticket, offset, size, imports} */
 	K_ROLL,	    /* a submitter, to everyone: {run} */

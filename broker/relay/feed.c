@@ -104,7 +104,9 @@ feed_refusal(const struct letter *l, char out[256])
 	struct buf text = { 0 };
 
 	if (json_string(json_get(error, "description"), &text) == -1)
-		buf_puts(&text, "no answer; start nats-server with -js");
+		buf_puts(&text,
+		    "not available; start nats-server with -js, "
+		    "and in a cluster at least two");
 	snprintf(out, 256, "JetStream: %s", buf_str(&text));
 	buf_free(&text);
 }
@@ -183,7 +185,7 @@ feed_pull(struct feed *f, size_t wanted, int64_t now)
 		return;
 	buf_printf(bus_compose(f->bus), "{\"batch\":%zu,\"expires\":%lld}",
 	    wanted - f->asked, NANOSECONDS(f->round_end - now));
-	ask_consumer(f, "MSG.NEXT", K_PULL, 0);
+	ask_consumer(f, "MSG.NEXT", K_OTHER, 0);
 	f->asked = wanted;
 }
 
@@ -195,20 +197,23 @@ feed_count(struct feed *f)
 		f->asked--;
 }
 
-/* Remove the items of a run. */
+/*
+ * Remove one item.  Never purge by subject: nats-server 2.9 then makes the
+ * stream's consumers skip what other runs have queued.
+ */
 void
-feed_purge(struct feed *f, int64_t run)
+feed_remove(struct feed *f, int64_t sequence)
 {
-	buf_printf(bus_compose(f->bus), "{\"filter\":\"%s.%" PRId64 "\"}",
-	    f->subject, run);
-	ask_stream(f, "PURGE", K_PULL);
+	buf_printf(bus_compose(f->bus),
+	    "{\"seq\":%" PRId64 ",\"no_erase\":true}", sequence);
+	ask_stream(f, "MSG.DELETE", K_OTHER);
 }
 
 void
 feed_delete(struct feed *f)
 {
 	bus_compose(f->bus);
-	ask_consumer(f, "DELETE", K_PULL, 0);
+	ask_consumer(f, "DELETE", K_OTHER, 0);
 }
 
 /* Store the letter as a job of our run.  The answer is K_STORED. */

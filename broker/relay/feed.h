@@ -33,7 +33,7 @@ bool feed_ready(const struct feed *, int64_t);
 const char *feed_trouble(const struct feed *);
 void feed_pull(struct feed *, size_t, int64_t);
 void feed_count(struct feed *);
-void feed_purge(struct feed *, int64_t);
+void feed_remove(struct feed *, int64_t);
 void feed_delete(struct feed *);
 void feed_store_job(struct feed *, int64_t);
 void feed_store_verdict(struct bus *, int64_t, int64_t);

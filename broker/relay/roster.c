@@ -4,14 +4,13 @@
 #include <err.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "submit.h"
 
 #define GATHER 50 /* ms for the others to answer, once the first has */
+#define MEMBERS_MAX 16384
 
 struct member {
-	LIST_ENTRY(member) link;
 	int64_t address;
 	int64_t heard;
 	enum fate fate; /* by its own account */
@@ -19,19 +18,20 @@ struct member {
 	char pin[HASH_SIZE];
 };
 
-static LIST_HEAD(, member) members = LIST_HEAD_INITIALIZER(members);
+static struct member members[MEMBERS_MAX], *end = members;
 
 static struct member *
 find(int64_t address)
 {
 	struct member *m;
 
-	LIST_FOREACH(m, &members, link)
+	for (m = members; m < end; m++)
 		if (m->address == address)
-			break;
-	return m;
+			return m;
+	return NULL;
 }
 
+/* A newcomer takes the place of one long silent, if there is one. */
 static struct member *
 enrol(const struct run *r, const struct letter *l)
 {
@@ -39,10 +39,12 @@ enrol(const struct run *r, const struct letter *l)
 	struct member *m;
 
 	if ((m = find(address)) == NULL) {
-		if ((m = calloc(1, sizeof(*m))) == NULL)
+		for (m = members; m < end && r->now - m->heard < LIFETIME; m++)
+			continue;
+		if (m == members + MEMBERS_MAX)
 			return NULL;
-		m->address = address;
-		LIST_INSERT_HEAD(&members, m, link);
+		end += m == end;
+		*m = (struct member){ .address = address };
 	}
 	m->heard = r->now;
 	return m;
@@ -61,7 +63,7 @@ workers_with(const struct run *r, const char *pin)
 	const struct member *m;
 	size_t n = 0;
 
-	LIST_FOREACH(m, &members, link)
+	for (m = members; m < end; m++)
 		if (is_serving(r, m) && strcmp(m->pin, pin) == 0)
 			n += m->workers;
 	return n;
@@ -73,10 +75,10 @@ stranger(const struct run *r)
 {
 	const struct member *m;
 
-	LIST_FOREACH(m, &members, link)
+	for (m = members; m < end; m++)
 		if (is_serving(r, m) && strcmp(m->pin, r->pin) != 0)
-			break;
-	return m;
+			return m;
+	return NULL;
 }
 
 /* This also tells the machines that the run is still alive. */
@@ -149,7 +151,7 @@ choose_pin(struct run *r)
 	bool gathered = false;
 	size_t most = 0, n;
 
-	LIST_FOREACH(m, &members, link)
+	for (m = members; m < end; m++)
 		if ((n = workers_with(r, m->pin)) > 0) {
 			gathered |= r->now - m->heard >= GATHER;
 			if (n > most) {
@@ -167,13 +169,7 @@ roster_tend(struct run *r)
 {
 	static bool warned;
 	const struct member *other;
-	struct member *m, *next;
 
-	LIST_FOREACH_SAFE(m, &members, link, next)
-		if (r->now - m->heard > LIFETIME) {
-			LIST_REMOVE(m, link);
-			free(m);
-		}
 	if (*r->pin == '\0')
 		choose_pin(r);
 	if (*r->pin == '\0')
@@ -205,12 +201,12 @@ roster_trouble(const struct run *r)
 		    r->pin, m->pin);
 		return text;
 	}
-	LIST_FOREACH(m, &members, link)
+	for (m = members; m < end; m++)
 		if (m->fate == BROKEN ||
 		    (m->fate == PRESENT && r->now - m->heard < QUIET))
 			break;
 	snprintf(text, sizeof(text), "nobody serves queue %s; %s", queue,
-	    m != NULL ? "a machine is in trouble, see what relay serve says" :
-			"start relay serve on some machine");
+	    m < end ? "a machine is in trouble, see what relay serve says" :
+		      "start relay serve on some machine");
 	return text;
 }

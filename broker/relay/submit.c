@@ -225,9 +225,11 @@ turn(struct loop *s)
 static void
 withdraw(struct run *r)
 {
-	if (r->unsettled > 0)
-		feed_purge(&r->jobs, r->bus.address);
-	feed_purge(&r->verdicts, r->bus.address);
+	const struct job *j;
+
+	TAILQ_FOREACH(j, &r->window, link)
+		if (!j->settled && j->sequence != 0)
+			feed_remove(&r->jobs, j->sequence);
 	feed_delete(&r->verdicts);
 	bus_close(&r->bus);
 }
