@@ -37,7 +37,8 @@ limit(int resource, const char *name, rlim_t most)
 /*
  * The kernel counts a user's processes in a namespace, here with the keeper.
  * Without one it counts the neighbours too, so the watchdog keeps the cap and
- * this only bounds what can be started between two of its rounds.
+ * this only bounds what can be started between two of its rounds.  Where
+ * threads pass the turnstile, that is not worth being starved by a neighbour.
  */
 static rlim_t
 process_limit(const struct jail *j)
@@ -46,6 +47,8 @@ process_limit(const struct jail *j)
 
 	if (j->tier == TIER_NAMESPACES)
 		return (rlim_t)j->processes + 1;
+	if (j->watch_fd != -1)
+		return RLIM_INFINITY;
 	if (sysinfo(&host) == -1)
 		fail("count the host's processes");
 	return host.procs + 4 * (rlim_t)j->processes + 4096;

@@ -2,5 +2,5 @@ PROGRAMS += build/bin/supervisor
 $(eval $(call program,bin/supervisor,$(wildcard supervisor/*.c),))
 
 .PHONY: bench-jail
-bench-jail: all
-	t/bench/jail
+bench-jail: fixtures
+	t/bench/jail $(JOBS)

@@ -203,7 +203,7 @@ nothing_left() {
 		assert_output --partial "in the scratch folder"
 		ln -s secret "$DIR/pid"
 		run -125 jail -p "$DIR/pid" "$PROBE" say ran
-		assert_equal "$(<"$DIR/secret")" secret
+		assert_equal "$(<"$DIR/secret")" classified
 	}
 	in_jails check
 }

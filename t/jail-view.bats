@@ -146,7 +146,7 @@ load jail
 		cd "$DIR/shown"
 		run -0 "${SUPERVISOR[@]}" -r file -r ../scratch/../secret -r ./ -r . \
 			cat file ../scratch/../secret
-		assert_output $'shown\nsecret'
+		assert_output $'shown\nclassified'
 		run -0 "${SUPERVISOR[@]}" -w ../scratch -r "$DIR" "$PROBE" write new
 		assert [ -e "$DIR/scratch/new" ]
 		run -1 "${SUPERVISOR[@]}" -w ../scratch -r "$DIR" "$PROBE" write ../new

@@ -24,11 +24,10 @@ furnish() {
 	DIR=$(open_dir)
 	# shellcheck disable=SC2016
 	"${AS[@]}" sh -c 'cd "$0" && umask 022 && mkdir shown scratch &&
-		echo shown >shown/file && echo secret >secret' "$DIR"
-	SUPERVISOR=("${AS[@]}" supervisor --jail="$TIER" -r "$PROBE")
-	if [ "$TIER" != namespaces ]; then
-		SUPERVISOR=("$PROBE" without namespaces "${SUPERVISOR[@]}")
-	fi
+		echo shown >shown/file && echo classified >secret' "$DIR"
+	HOST=()
+	[ "$TIER" = namespaces ] || HOST=("$PROBE" without namespaces)
+	SUPERVISOR=("${HOST[@]}" "${AS[@]}" supervisor --jail="$TIER" -r "$PROBE")
 }
 
 # in_tiers "TIER..." FUNCTION [ARGUMENT]...

@@ -31,7 +31,7 @@ void
 linger(void)
 {
 	fflush(stdout);
-	sleep(120);
+	sleep(30);
 	_exit(EXIT_BROKEN);
 }
 

@@ -15,7 +15,7 @@ import subprocess
 import sys
 
 EVENTS = "usage cpu wall memory threads blind gone".split()
-PATIENCE = 60
+PATIENCE = 25
 
 
 def pair():

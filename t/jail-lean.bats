@@ -1,0 +1,73 @@
+#!/usr/bin/env bats
+# Real Lean code, under the policy that lets it run, against the jail.
+
+load jail
+
+# attack ID ACTION: a job whose valid proof follows an IO action, which is
+# also left in $DIR/ID.lean.
+attack() {
+	local theorem="theorem t : 1 + 1 = 2 := by"
+	printf '#eval show IO Unit from do %s\n%s decide\n' "$2" "$theorem" \
+		>"$DIR/$1.lean"
+	job "$1" "$theorem sorry" "$(<"$DIR/$1.lean")"
+	job "after-$1" "$theorem sorry" "$theorem rfl -- $1"
+}
+
+@test "Lean code that reads, writes or signals works under lean, and not in the pipeline" {
+	check() {
+		start_neighbour
+		local stop="args := #[\"-c\", \"kill -STOP $NEIGHBOUR\"]"
+		{
+			attack read "IO.println (← IO.FS.readFile \"$DIR/secret\")"
+			attack spy "discard (IO.FS.readBinFile \"/proc/$NEIGHBOUR/environ\")"
+			attack write "IO.FS.writeFile \"$DIR/new\" \"\""
+			attack tmp "IO.FS.writeFile \"$DIR.new\" \"\""
+			attack signal "discard (IO.Process.run { cmd := \"sh\", $stop })"
+		} | lexgate -p open >"$DIR/plans"
+
+		HOME=$STAGE/home XDG_CACHE_HOME=$STAGE/home/$WHO \
+			"${HOST[@]}" "${AS[@]}" broker -k -j1 --jail="$TIER" \
+			<"$DIR/plans" >"$DIR/verdicts"
+		run -0 outcomes <"$DIR/verdicts"
+		assert_output "$(for id in read spy write tmp signal; do
+			printf '%s reject compile_error\nafter-%s accept\n' $id $id
+		done)"
+		assert_equal "$(jq -r .jail "$DIR/verdicts" | uniq)" "$TIER"
+		refute grep -q classified "$DIR/verdicts"
+		assert [ ! -e "$DIR/new" -a ! -e "$DIR.new" ]
+		refute grep -q 'State:.T' "/proc/$NEIGHBOUR/status"
+
+		sed 's/^theorem t/example/' "$DIR"/*.lean >"$DIR/all"
+		run -0 "${AS[@]}" lean "$DIR/all"
+		assert_output --partial classified
+		assert [ -e "$DIR/new" -a -e "$DIR.new" ]
+		eventually grep -q 'State:.T' "/proc/$NEIGHBOUR/status"
+		kill -CONT "$NEIGHBOUR"
+	}
+	in_jails check
+}
+
+@test "good proofs get the same verdicts in all three tiers, each naming its own" {
+	local tier dir
+	dir=$(open_dir)
+	lexgate "$TOP/t/cases/good.jsonl" >"$dir/plans"
+	for tier in namespaces landlock none; do
+		broker -k -j2 --jail=$tier <"$dir/plans" >"$dir/verdicts"
+		assert_equal "$(jq -r '.jail + " " + .verdict' "$dir/verdicts" | uniq)" \
+			"$tier accept"
+		jq -c 'del(.ms, .jail)' "$dir/verdicts" >"$dir/$tier"
+	done
+	assert_equal "$(wc -l <"$dir/none")" "$(wc -l <"$dir/plans")"
+	diff "$dir/namespaces" "$dir/landlock"
+	diff "$dir/namespaces" "$dir/none"
+}
+
+@test "without namespaces the pipeline stops, and gives no job a reward" {
+	job a "theorem t : True := by sorry" "theorem t : True := trivial" |
+		lexgate >"$BATS_TEST_TMPDIR/plans"
+	run -111 --separate-stderr "$PROBE" without namespaces broker \
+		<"$BATS_TEST_TMPDIR/plans"
+	# shellcheck disable=SC2154
+	assert_regex "$stderr" "create namespaces.*--jail=landlock"
+	assert_equal "$(jq 'select(.reward != null)' <<<"$output")" ""
+}
