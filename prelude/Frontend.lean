@@ -46,8 +46,8 @@ def exampleRoot : Name := `_example
 
 /-- Records messages. -/
 def Progress.log (progress : Progress) (log : MessageLog) : Progress := { progress with
-  messages := progress.messages ++ log.reportedPlusUnreported.toArray
-  failed := progress.failed || log.hasErrors }
+  messages := progress.messages ++ log.toArray
+  failed := progress.failed || log.unreported.any (·.severity matches .error) }
 
 /-- Names the `example`s in a command, counting on from the state. -/
 private def nameExamples (stx : Syntax) : StateM Nat Syntax :=

@@ -15,11 +15,19 @@ MODULES	:= $(patsubst $(SRC)/%.lean,%,$(wildcard $(SRC)/*.lean $(SRC)/*/*.lean))
 MODULES	:= $(filter-out lake/%,$(MODULES))
 SHIM	:= $(patsubst $(SRC)/%.c,$(OUT)/shim/%.o,$(wildcard $(SRC)/*.c))
 
+# Lean's own releases have mimalloc built in.  conda-forge's does not, and
+# spends a quarter of its time in glibc's malloc.
+ifeq ($(shell grep -l LEAN_MIMALLOC $(LEAN_ROOT)/include/lean/config.h),)
+MALLOC	?= $(firstword $(wildcard $(foreach v,so so.3 so.2, \
+	   $(shell $(CC) -print-file-name=libmimalloc.$(v)))))
+endif
+
 .DELETE_ON_ERROR:
 .SECONDARY:
 
 $(OUT)/engine: $(MODULES:%=$(OUT)/%.o) $(SHIM) $(LIB)
-	$(CC) -o $@ $^ -L$(LEANLIB) -Wl,-z,relro,-z,now,--as-needed \
+	$(CC) -o $@ $^ -Wl,--no-as-needed $(MALLOC) \
+	    -L$(LEANLIB) -Wl,-z,relro,-z,now,--as-needed \
 	    -Wl,--enable-new-dtags,--allow-shlib-undefined \
 	    -Wl,-rpath,$(LEANLIB) \
 	    $(patsubst lib%.so,-l%,$(notdir $(wildcard $(LEANLIB)/lib*shared*.so))) \
