@@ -187,7 +187,8 @@ check_attributes(struct review *r, const struct token *t)
 		/* Mathlib's "(attr := a, b)" is a list too. */
 		if (t->word == W_ASSIGN && t[-1].word == W_ATTR)
 			list = depth;
-		if ((t->word == W_COMMA && depth <= list) || t[-1].word == W_ATTR)
+		if ((t->word == W_COMMA && depth <= list) ||
+		    t[-1].word == W_ATTR)
 			check_attribute(r, t + 1);
 	}
 }
@@ -266,7 +267,8 @@ static void
 check_raw_word(struct review *r, const char *p, const char *end)
 {
 	const char *text = r->code.text;
-	struct place at = { (uint32_t)(p - text), (uint32_t)(end - text), true };
+	struct place at = { (uint32_t)(p - text), (uint32_t)(end - text),
+		true };
 	unsigned word = word_find(p, (size_t)(end - p));
 
 	if (name_is_reserved(p))
@@ -304,7 +306,7 @@ check_raw(struct review *r, uint32_t from, uint32_t to, uint32_t skip)
 			anywhere = p > text &&
 			    (isdigit((unsigned char)p[-1]) ||
 				(unsigned char)p[-1] >= 0x80 ||
-				strchr("#'\\", p[-1]) != NULL);
+				strchr("#'\\~", p[-1]) != NULL);
 		else if (!anywhere && is_letter(*p))
 			continue;
 		if (p == text + skip)
@@ -312,11 +314,13 @@ check_raw(struct review *r, uint32_t from, uint32_t to, uint32_t skip)
 		from = (uint32_t)(p - text);
 		if (*p == '#' && (after = scan_hash_command(p, &word)) != NULL)
 			check_command(r,
-			    (struct place){ from, (uint32_t)(after - text), true },
+			    (struct place){
+				from, (uint32_t)(after - text), true },
 			    word);
-		else if (p[0] == '@' && p[1] == '[' && !r->policy->any_attribute)
-			ban(r, (struct place){ from, from + 2, true }, "attribute",
-			    "");
+		else if (p[0] == '@' && p[1] == '[' &&
+		    !r->policy->any_attribute)
+			ban(r, (struct place){ from, from + 2, true },
+			    "attribute", "");
 		else if (name_start(p) > 0) {
 			for (end = end > p ? end : p;
 			     end < limit && (n = name_rest(end)) > 0;)
@@ -344,7 +348,6 @@ void
 check_bans(struct review *r)
 {
 	const struct lean *s = &r->code;
-	const uint8_t *rules = r->policy->word;
 	const struct command *c;
 	const struct token *t;
 	bool doubt = false;
@@ -356,10 +359,7 @@ check_bans(struct review *r)
 			continue;
 		r->runs_code |= c->word == W_NONE && c->twin == NONE;
 		for (t = s->tokens + c->first; t < s->tokens + c->end; t++) {
-			if (!(doubt | (t->marks & (T_DOUBT | T_HEAD)) |
-				rules[t->word] |
-				word_is(t->word,
-				    IS_CODE | IS_COMMAND | IS_WATCHED)))
+			if (!doubt && !(t->marks & (T_NOTABLE | T_DOUBT)))
 				continue;
 			if (t->marks & T_DOUBT)
 				doubt |= check_doubt(r, t);
@@ -367,7 +367,9 @@ check_bans(struct review *r)
 				check_token(r, t);
 			if (doubt && r->policy->has_bans)
 				check_raw(r,
-				    t->marks & T_SUPPLIED ? token_end(t) : t->at, t[1].at, t->at);
+				    t->marks & T_SUPPLIED ? token_end(t) :
+							    t->at,
+				    t[1].at, t->at);
 		}
 	}
 }

@@ -77,5 +77,9 @@ command_stub(const struct lean *s, const struct command *c)
 	/* It may be only the last step of a proof: "have h : p := sorry". */
 	stub = (uint32_t)(t - s->tokens);
 	body = command_body(s, c);
-	return body < stub && s->tokens[body + 1].word == W_BY ? NONE : stub;
+	if (body < stub &&
+	    (s->tokens[body].word == W_WHERE ||
+		s->tokens[body + 1].word == W_BY))
+		return NONE;
+	return stub;
 }

@@ -31,7 +31,8 @@ enum mark {
 	T_GLUED = 1 << 3,      /* ... because a comment opener touches it */
 	T_FIELD = 1 << 4,      /* a keyword that is only a name here */
 	T_HEAD = 1 << 5,       /* the keyword of a command */
-	T_SUPPLIED = 1 << 6    /* the problem's own text, repeated */
+	T_NOTABLE = 1 << 6,    /* its word IS_NOTABLE */
+	T_SUPPLIED = 1 << 7    /* the problem's own text, repeated */
 };
 
 /* Comments, doc comments among them, are not tokens. */

@@ -106,6 +106,8 @@ take_words(struct policy *p, const char *s, enum rule rule)
 			p->attribute[word] = true;
 		else
 			p->word[word] = rule;
+		if (rule == RULE_BAN)
+			words[word].traits |= IS_WATCHED;
 		if (under) {
 			p->under[word] = rule;
 			words[word].traits |= IS_ROOT;

@@ -36,7 +36,8 @@ name_ends(const struct lean *s, const struct command *c, const char *suffix)
 static bool
 is_proof(const struct command *c)
 {
-	return c->word == W_THEOREM || c->word == W_LEMMA || c->word == W_EXAMPLE;
+	return c->word == W_THEOREM || c->word == W_LEMMA ||
+	    c->word == W_EXAMPLE;
 }
 
 /*
@@ -67,8 +68,10 @@ assign_role(struct problem *p, struct command *c)
 		return "a `sorry` in a `mutual` block cannot be a target; "
 		       "state it outside the block";
 	c->role = is_definition(c) &&
-		(!last || name_ends(s, c, "solution") || name_ends(s, c, "answer")) ?
-	    HOLE : TARGET;
+		(!last || name_ends(s, c, "solution") ||
+		    name_ends(s, c, "answer")) ?
+	    HOLE :
+	    TARGET;
 	return NULL;
 }
 
@@ -76,7 +79,8 @@ assign_role(struct problem *p, struct command *c)
 static bool
 is_import(const struct lean *s, const struct command *c)
 {
-	const struct token *t = s->tokens + c->first, *last = s->tokens + c->end - 1;
+	const struct token *t = s->tokens + c->first,
+			   *last = s->tokens + c->end - 1;
 
 	if (t->word == W_MODULE)
 		return t == last;

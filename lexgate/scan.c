@@ -49,6 +49,21 @@ is_escape(const char *p)
 	return memcmp(p, ESCAPE_OPEN, 2) == 0;
 }
 
+/* Decode a character beyond ASCII, of text that is known to be valid. */
+static inline size_t
+decode(const char *p, uint32_t *c)
+{
+	const unsigned char *u = (const unsigned char *)p;
+
+	if (u[0] >= 0xf0 || u[0] < 0xc0)
+		return utf8_decode(p, 4, c);
+	*c = (u[0] & 0x1fU) << 6 | (u[1] & 0x3f);
+	if (u[0] < 0xe0)
+		return 2;
+	*c = *c << 6 | (u[2] & 0x3f);
+	return 3;
+}
+
 /* The length of the character at "p" if it can start a name, or else 0. */
 size_t
 name_start(const char *p)
@@ -58,7 +73,7 @@ name_start(const char *p)
 
 	if ((unsigned char)*p < 0x80)
 		return ascii[(unsigned char)*p] == 's';
-	n = utf8_decode(p, 4, &c);
+	n = decode(p, &c);
 	return n > 0 && (is_letter_like(c) || is_escape(p)) ? n : 0;
 }
 
@@ -71,8 +86,8 @@ name_rest(const char *p)
 
 	if ((unsigned char)*p < 0x80)
 		return ascii[(unsigned char)*p] > ' ';
-	n = utf8_decode(p, 4, &c);
-	return n > 0 && (is_letter_like(c) || is_subscript(c)) ? n : 0;
+	n = decode(p, &c);
+	return n > 0 && (is_subscript(c) || is_letter_like(c)) ? n : 0;
 }
 
 static const char *

@@ -306,8 +306,7 @@ take_rest(struct splitter *sp, uint32_t i)
 	sp->first = sp->modifiers = NONE;
 	if (t[i].word == W_QUOTATION)
 		return skip_brackets(sp->s, i);
-	while (++i < sp->s->ntokens &&
-	    !word_is(t[i].word, IS_COMMAND | IS_MODIFIER | IS_LANDMARK))
+	while (!(t[++i].marks & T_NOTABLE))
 		continue;
 	return i;
 }

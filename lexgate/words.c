@@ -11,7 +11,8 @@
 
 struct word_entry words[WORDS_MAX];
 
-static uint16_t slots[WORD_SLOTS];
+uint16_t word_slots[1 << WORD_SLOT_BITS];
+
 static unsigned count;
 
 /* In the order of enum word. */
@@ -22,7 +23,7 @@ static const char named[] =
     "abbrev add admit aesop all attr attribute axioms by #check class def deriving "
     "end example import in instance lemma local meta module mutual namespace "
     "native noncomputable open prelude #print priority private protected "
-"public scoped section set_option sorry theorem universe unsafe where with";
+    "public scoped section set_option sorry theorem universe unsafe where with";
 
 static const struct {
 	uint32_t traits;
@@ -38,14 +39,14 @@ static const struct {
 	{ IS_OPENER, "( [ { @[ `( ⟨ ⦃ ⟦ ‹ ⌊ ⌈ ⟪" },
 	{ IS_CLOSER, ") ] } ⟩ ⦄ ⟧ › ⌋ ⌉ ⟫" },
 	{ IS_BINDER, "let letI let_fun let_delayed have haveI" },
-	{ IS_LEADER, ":= : , = == ≠ → ↔ ∧ ∨ apply calc exact from if refine show then" },
+	{ IS_LEADER,
+	    ":= : , = == ≠ → ↔ ∧ ∨ apply calc exact from if refine show then" },
 	{ IS_FORMAT, "s! m! f!" },
 	{ IS_TRACER,
 	    "dbg_trace println! throwError reportIssue! reportDbgIssue! "
 	    "reportEMatchIssue!" },
 
-	{ IS_LANDMARK, "@[ `( #command deriving prelude" },
-	{ IS_WATCHED, "<name> @[ #" },
+	{ IS_WATCHED, "<name> @[ `( # deriving module prelude" },
 	{ IS_MODIFIER,
 	    "local meta noncomputable nonrec partial private protected public "
 	    "scoped unsafe" },
@@ -128,25 +129,36 @@ static const struct {
 	    "to_additive trans" },
 };
 
-/* Most names are in no list, and find that out from one empty slot. */
-static uint16_t *
-slot_of(const char *s, size_t len)
+static uint64_t
+key_of(const char *s, size_t len)
 {
-	const unsigned char *u = (const unsigned char *)s;
-	uint32_t h;
+	uint64_t key = 0;
 
-	h = u[0] | u[len / 2] << 8 | u[len - 1] << 16 | (uint32_t)len << 24;
-	for (h = h * 0x9e3779b1U >> 18;; h = (h + 1) % WORD_SLOTS)
-		if (slots[h] == W_NONE ||
-		    (words[slots[h]].len == len &&
-			memcmp(words[slots[h]].text, s, len) == 0))
-			return &slots[h];
+	memcpy(&key, s, len < sizeof(key) ? len : sizeof(key));
+	return le64toh(key);
+}
+
+/* Where a word is or would go.  Those passed on the way get "traits". */
+static uint16_t *
+slot_of(const char *s, size_t len, uint32_t traits)
+{
+	struct word_entry *w;
+	size_t i;
+
+	for (i = word_slot(key_of(s, len), len); word_slots[i] != W_NONE;
+	     i = (i + 1) % nitems(word_slots)) {
+		w = &words[word_slots[i]];
+		if (w->len == len && memcmp(w->text, s, len) == 0)
+			break;
+		w->traits |= traits;
+	}
+	return &word_slots[i];
 }
 
 unsigned
 word_find(const char *s, size_t len)
 {
-	return len > 0 ? *slot_of(s, len) : W_NONE;
+	return *slot_of(s, len, 0);
 }
 
 /* Its number, new or old; W_NONE if there is no room for it. */
@@ -159,12 +171,13 @@ word_add(const char *s, size_t len)
 
 	if (len == 0 || len > WORD_LEN_MAX)
 		return W_NONE;
-	if (*(slot = slot_of(s, len)) != W_NONE)
+	if (*(slot = slot_of(s, len, IS_DISPLACING)) != W_NONE)
 		return *slot;
 	if (count + 1 == WORDS_MAX ||
 	    (words[count + 1].text = strndup(s, len)) == NULL)
 		return W_NONE;
 	*slot = (uint16_t)++count;
+	words[count].key = key_of(s, len);
 	words[count].len = (uint32_t)len;
 	if ((dot = memchr(s, '.', len)) != NULL && dot > s &&
 	    s[len - 1] != '.' &&

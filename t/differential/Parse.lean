@@ -1,8 +1,8 @@
 import Lean
 
 /-!
-Lean's side of the differential test: parses texts, error recovery included,
-and says which words it read as code. A line of input is `[header, text]`; the
+Lean's side of the differential test: parses texts, and says which words it
+read as code. A line of input is `[header, text]`; the
 header is elaborated, once, for its imports and notation, and the text never is.
 -/
 
@@ -17,16 +17,17 @@ partial def wordsOf (found : Array String) : Syntax → Array String
   | .ident _ _ name _ => found.push ("." ++ name.toString (escape := false))
   | .missing => found
 
-/-- The words of a text, those of them before the first error, and whether there was none. -/
+/-- The words of the commands before the first syntax error, and whether there was none. -/
 def parse (env : Environment) (text : String) : Json := Id.run do
   let input := mkInputContext text "" (normalizeLineEndings := false)
-  let mut (state, log, words, sound) := (({} : ModuleParserState), MessageLog.empty, #[], 0)
-  repeat
-    let (stx, next, messages) := parseCommand input { env, options := {} } state log
-    (state, log, words) := (next, messages, wordsOf words stx)
-    unless log.hasErrors do sound := words.size
-    if stx.isOfKind ``Command.eoi then break
-  return json% {words: $(words), sound: $(sound), clean: $(!log.hasErrors)}
+  let context : ParserModuleContext := { env, options := {} }
+  let command := andthenFn whitespace topLevelCommandParserFn
+  let mut (pos, words) := ((0 : String.Pos.Raw), #[])
+  while !input.atEnd pos do
+    let state := command.run input context (getTokenTable env) ((mkParserState text).setPos pos)
+    unless state.allErrors.isEmpty do break
+    (pos, words) := (state.pos, wordsOf words state.stxStack.back)
+  return json% {words: $(words), clean: $(input.atEnd pos)}
 
 /-- The environment after a header. -/
 def elaborate (header : String) : IO Environment := do
