@@ -103,7 +103,7 @@ warn_of_stale(const struct lean *lean, const struct project *project)
 	for (i = 0; i < project->count; i++)
 		if ((l = &project->libraries[i])->modules.count == 0)
 			warnx("warning: %s: built by another Lean than %s, so "
-			      "no import of it will load; run \"lake build\"",
+			      "it is left out; run \"lake build\"",
 			    l->path, lean->release.version);
 	lean_check_request(lean, project->path);
 }
@@ -175,6 +175,9 @@ put_launch(struct buf *out, const struct lean *lean,
 	expose_library(&paths, &lean->core);
 	expose(&paths, engine);
 	for (i = 0; i < project->count; i++) {
+		/* Not every build of Lean would refuse another's files. */
+		if (project->libraries[i].modules.count == 0)
+			continue;
 		expose_library(&paths, &project->libraries[i]);
 		search = format("%s%s:", search, project->libraries[i].path);
 	}

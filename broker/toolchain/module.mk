@@ -15,3 +15,7 @@ build/obj/sources-$(SOURCES_HASH):
 	@mkdir -p $(@D)
 	@rm -f $(@D)/sources-*
 	@touch $@
+
+.PHONY: bench-native
+bench-native: all
+	t/bench/native
