@@ -376,17 +376,17 @@ parse(struct scan *s, struct record *rec)
 	struct json_doc *doc = &s->r->doc;
 
 	rec->excess = s->excess;
-	if (s->broken || s->depth > 0) {
-		rec->error = s->depth > 0 ? "incomplete JSON" : "invalid JSON";
-		return;
-	}
-	rec->root = json_parse(doc, s->out->data, s->out->len, JSON_LAX);
-	if (rec->root == NULL)
-		rec->error = doc->error;
-	else if (rec->root->type != JSON_OBJECT) {
-		rec->root = NULL;
-		rec->error = "not a JSON object";
-	}
+	if (s->out->data[0] != '{')
+		rec->error = "not a JSON object, as every record must be";
+	else if (s->depth > 0)
+		rec->error = "incomplete JSON";
+	else if (s->broken ||
+	    (rec->root = json_parse(
+		 doc, s->out->data, s->out->len, JSON_LAX)) == NULL)
+		rec->error =
+		    s->broken || strcmp(doc->error, "invalid JSON") == 0 ?
+		    "invalid JSON; look for a stray comma, quote or backslash" :
+		    doc->error;
 }
 
 /* 1 for a record, good until the next; 0 at the end; -1 on a source's error. */
