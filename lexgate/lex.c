@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "lex.h"
+#include "memo.h"
 
 #define MARGIN 4     /* tokens of K_END on either side */
 #define PADDING 16   /* NULs after the text */
@@ -261,14 +262,34 @@ prepare(struct lean *s, const char *text, size_t len)
 	return 0;
 }
 
+/* Read the token at "start"; returns its end. */
+static inline const char *
+take_token(struct lexer *lx, struct token *t, const char *start, uint8_t marks)
+{
+	const char *end;
+
+	*t = (struct token){ (uint32_t)(start - lx->text), 0, W_NONE, K_SYMBOL,
+		marks };
+	if ((end = lex_token(lx, t, start)) == NULL) {
+		end = lx->end;
+		t->kind = K_STRING;
+		t->word = W_UNCLOSED;
+		t->marks |= T_DOUBT;
+	}
+	t->len = (uint32_t)(end - start);
+	mark(lx, t, end);
+	return end;
+}
+
 /* Returns -1 only when memory ran out. */
 int
 lean_lex(struct lean *s, const char *text, size_t len, bool wary)
 {
 	struct lexer lx = { .wary = wary };
-	struct token *t, *last;
+	struct token *t, *last, *run;
 	uint8_t marks = T_LINE;
-	const char *p, *start;
+	const char *p, *before = NULL;
+	size_t n;
 	int i;
 
 	if (prepare(s, text, len) == -1)
@@ -276,19 +297,22 @@ lean_lex(struct lean *s, const char *text, size_t len, bool wary)
 	lx.text = p = text = s->text;
 	lx.end = p + s->len;
 	last = s->tokens + (s->len < TOKENS_MAX ? s->len : TOKENS_MAX);
-	for (t = s->tokens;
-	     (p = skip_blanks(&lx, p, &marks)) < lx.end && t < last; t++) {
-		*t = (struct token){ (uint32_t)(p - text), 0, W_NONE, K_SYMBOL,
-			marks };
-		if ((p = lex_token(&lx, t, start = p)) == NULL) {
-			p = lx.end;
-			t->kind = K_STRING;
-			t->word = W_UNCLOSED;
-			t->marks |= T_DOUBT;
+	for (run = t = s->tokens;
+	     (p = skip_blanks(&lx, p, &marks)) < lx.end && t < last;
+	     before = p, marks = 0) {
+		run = p != before ? t : run;
+		if (p != before && last - t >= MEMO_TOKENS &&
+		    (n = memo_recall(text, (uint32_t)(p - text), t, &len)) >
+			0) {
+			t->marks |= marks;
+			t += n;
+			p += len;
+			continue;
 		}
-		t->len = (uint32_t)(p - start);
-		mark(&lx, t, p);
-		marks = 0;
+		p = take_token(&lx, t, p, marks);
+		if ((unsigned char)*p <= ' ')
+			memo_note(text, run, t);
+		t++;
 	}
 	s->too_large |= p < lx.end;
 	s->ntokens = (uint32_t)(t - s->tokens);
