@@ -43,8 +43,10 @@ werror/%:
 shellcheck/%:
 	shellcheck -x -P SCRIPTDIR $*
 
+# A page that another refers to need not be installed here.
 mandoc/%:
-	mandoc -Tlint -Wwarning $*
+	! mandoc -Tlint $* 2>&1 | \
+	    grep -v -e 'referenced manual not found' -e 'outdated mandoc.db'
 
 # Debian's own Python, whichever one is first on PATH.
 flake8:

@@ -4,7 +4,8 @@
 # make setup-bench  and those for benchmarks and fuzzing
 
 PACKAGES	:= gcc jq libbsd-dev libc6-dev libjsmn-dev libmd-dev \
-		   libmimalloc-dev libseccomp-dev libsqlite3-dev libxxhash-dev zlib1g-dev
+		   libmimalloc-dev libseccomp-dev libsqlite3-dev \
+		   libxxhash-dev zlib1g-dev
 PACKAGES_TEST	:= bats bats-assert bats-support dpkg-dev git libnats-dev \
 		   mandoc nats-server openssl parallel procps python3 \
 		   python3-pip python3-setuptools python3-wheel sqlite3 \
