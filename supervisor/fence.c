@@ -1,6 +1,7 @@
 /* The view, made of Landlock rules. */
 
 #include <errno.h>
+#include <string.h>
 
 #include "jail.h"
 #include "landlock.h"
@@ -46,7 +47,8 @@ refuse_exceptions(const struct jail *j, const struct entry *e)
 {
 	errno = 0;
 	if (e->kind >= KIND_SYSTEM && e->kind != KIND_SCRATCH &&
-	    j->scratch != NULL && path_within(e->path, j->scratch))
+	    j->scratch != NULL && path_within(e->path, j->scratch) &&
+	    strcmp(e->path, j->scratch) != 0)
 		fail("Landlock cannot keep %s read-only within the scratch "
 		     "folder: move one of them",
 		    e->path);

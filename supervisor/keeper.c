@@ -72,7 +72,8 @@ reap(const struct jail *j, pid_t command, int children)
 
 	while (poll(p, nitems(p), -1) > 0 && p[0].revents == 0 &&
 	    read(children, &info, sizeof(info)) > 0)
-		while (waitid(P_ALL, 0, &child, WEXITED | WNOHANG) == 0 &&
+		while (
+		    waitid(P_ALL, 0, &child, WEXITED | WNOHANG | __WALL) == 0 &&
 		    child.si_pid != 0)
 			if (child.si_pid == command)
 				return exit_status(&child);

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What each role gives up, with no jail around it.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2317
 
 load jail
 
@@ -8,13 +8,16 @@ ROLES=(gate broker worker prover judge ledger tally relay)
 
 # only "ROLE..." ACTION...: it works unconfined and for those roles alone.
 only() {
-	local role status
-	for role in "${ROLES[@]}"; do
-		status=1
-		[[ " $1 " != *" $role "* ]] || status=0
-		run "-$status" "${AS[@]}" "$PROBE" as "$role" "$DIR/shown" "${@:2}"
+	local role allowed=()
+	for role in "${ROLES[@]}"; do # without bats' run, which is slow
+		if "${AS[@]}" "$PROBE" as "$role" "$DIR/shown" "${@:2}"; then
+			allowed+=("$role")
+		else
+			[ $? -eq 1 ]
+		fi
 	done
-	run -0 "${AS[@]}" "$PROBE" "${@:2}"
+	assert_equal "${allowed[*]}" "$1"
+	"${AS[@]}" "$PROBE" "${@:2}"
 }
 
 @test "no role can start a program or a process" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Real Lean code, under the policy that lets it run, against the jail.
+# shellcheck disable=SC2153
 
 load jail
 
@@ -45,6 +46,19 @@ attack() {
 		kill -CONT "$NEIGHBOUR"
 	}
 	in_jails check
+}
+
+@test "a prover holds its conversation and its output, and nothing of the engine's" {
+	DIR=$(open_dir)
+	{
+		attack own 'IO.println (← System.FilePath.readDir "/proc/self/fd").size'
+		attack name 'IO.print (← IO.FS.readFile "/proc/2/comm")'
+		attack engine 'discard (IO.FS.readBinFile "/proc/2/environ")'
+	} | lexgate -p open | broker -k -j1 >"$DIR/verdicts"
+	run -0 jq -j '.messages[].data | split("\n")[0] + "\n"' "$DIR/verdicts"
+	assert_line -n 0 5 # 0 to 3, and the listing's own
+	assert_line -n 1 --regexp '^(engine|lean)'
+	assert_line -n 2 --partial "permission denied"
 }
 
 @test "good proofs get the same verdicts in all three tiers, each naming its own" {

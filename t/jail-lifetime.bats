@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # However a jail ends, nothing of it is left.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031,SC2317
 
 load jail
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The cap on the memory of a whole jail.
+# shellcheck disable=SC2016,SC2317
 
 load jail
 
@@ -45,9 +46,7 @@ over() {
 
 @test "mapped libraries are not counted, on disk or on a tmpfs" {
 	check() {
-		# shellcheck disable=SC2016
 		local library='head -c 48M /dev/zero >"$0/shown/library"' place
-		# shellcheck disable=SC2016
 		for place in true 'mount -t tmpfs shown "$0/shown"'; do
 			run -0 with_mounts "$place && $library" supervisor --jail="$TIER" \
 				-m 32 -r "$PROBE" -r "$DIR/shown" \

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What the command is, and what it can reach besides files.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2030,SC2031,SC2317
 
 load jail
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The supervisor's command line, and what it does when it cannot build a jail.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2317
 
 load jail
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What the jail shows, and what may be changed.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2317
 
 load jail
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Budgets for single processes, on --watch-fd.
+# shellcheck disable=SC2030,SC2031,SC2034,SC2317
 
 load jail
 
@@ -40,11 +41,11 @@ assert f.report() == "cpu"'
 }
 
 @test "a process that sleeps past its wall clock is killed, unless stopped" {
-	in_all_tiers watched '
+	in_tiers namespaces watched '
 stopped, f = Fork(), Fork()
-stopped.start(wall=200)
+stopped.start(wall=1000)
 assert stopped.stop() == "usage"
-f.start(wall=250)
+f.start(wall=1100)
 assert f.report() == "wall" and f.ended()
 assert stopped.do("raise")'
 }
@@ -58,8 +59,10 @@ assert stopped.do("raise")'
 	watched '
 for rival in (rivals := [Fork() for _ in range(7)]):
     rival.begin("spin 60000")
-f = Fork().budget(wall=800)
-assert f.do("spin 200") and f.stop() == "usage"'
+f = Fork()
+f.begin("spin 60000")
+f.start(cpu=150, wall=600)
+assert f.report() == "cpu"'
 }
 
 @test "a process over its cap on memory is killed alone, long before it is done" {

@@ -53,8 +53,10 @@ jail() {
 
 # contained ACTION...: the probe fails in the jail, and yet works outside.
 contained() {
-	run -1 jail "$PROBE" "$@"
-	run -0 "${AS[@]}" "$PROBE" "$@"
+	local status=0
+	jail "$PROBE" "$@" || status=$?
+	[ "$status" -eq 1 ] || fail "in the jail, status $status from: $*"
+	"${AS[@]}" "$PROBE" "$@"
 }
 
 # start_neighbour [ADDRESS]...: a process of $WHO's, $NEIGHBOUR, listening at

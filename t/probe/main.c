@@ -44,7 +44,7 @@ perform(char *words[])
 
 	while (words[count] != NULL)
 		count++;
-	for (i = 0; i < nitems(tables); i++)
+	for (i = 0; count > 0 && i < nitems(tables); i++)
 		for (a = tables[i]; a->name != NULL; a++)
 			if (count > a->arguments &&
 			    strcmp(a->name, words[0]) == 0)
