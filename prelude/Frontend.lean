@@ -75,7 +75,11 @@ private def Progress.command (progress : Progress) (manner : Manner) (input : Pa
     exited := Parser.isTerminalCommand stx
     examples }
 
-/-- Elaborates the commands of `input` from where `parser` stands. -/
+/--
+Elaborates the commands of `input` from where `parser` stands. Only a thorough
+run goes on past a syntax error: Lean's recovery can read a comment or a string
+as commands, and the gate has not looked there.
+-/
 partial def Progress.run (progress : Progress) (manner : Manner) (input : Parser.InputContext)
     (parser := Compat.parserAt 0) : BaseIO Progress := do
   let stopped (progress : Progress) := progress.exited || progress.failed && !manner.allErrors
@@ -85,6 +89,7 @@ partial def Progress.run (progress : Progress) (manner : Manner) (input : Parser
     env := progress.state.env, options := scope.opts
     currNamespace := scope.currNamespace, openDecls := scope.openDecls } parser {}
   let progress := progress.log log
+  if log.hasErrors && !manner.thorough then return progress
   if stopped progress || stx.isOfKind ``Parser.Command.eoi then return progress
   (← progress.command manner input parser stx).run manner input next
 

@@ -11,6 +11,11 @@ LEAN	:= $(LEAN_ROOT)/bin/lean
 LEANLIB	:= $(LEAN_ROOT)/lib/lean
 COMMIT	:= $(shell "$(LEAN)" --githash)
 
+# A conda toolchain brings a cc of its own, which cannot see the system's libraries.
+ifeq ($(origin CC),default)
+CC	:= $(or $(wildcard /usr/bin/cc),cc)
+endif
+
 MODULES	:= $(patsubst $(SRC)/%.lean,%,$(wildcard $(SRC)/*.lean $(SRC)/*/*.lean))
 MODULES	:= $(filter-out lake/%,$(MODULES))
 SHIM	:= $(patsubst $(SRC)/%.c,$(OUT)/shim/%.o,$(wildcard $(SRC)/*.c))

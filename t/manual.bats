@@ -1,0 +1,41 @@
+# The manual says what the programs do.
+
+load helper
+
+# examples PAGE: print the literal blocks of its EXAMPLES section, as sh.
+examples() {
+	sed -n '/^\.Sh EXAMPLES/,/^\.Sh [^E]/{ /^\.Bd -literal/,/^\.Ed/{ /^\./!p } }' "$1" |
+		sed 's/\\&//g; s/\\(dq/"/g; s/\\(aq/'\''/g; s/\\(ga/`/g; s/\\-/-/g; s/\\e/\\/g'
+}
+
+@test "every page's examples run as written" {
+	pages=$(grep -l '^\.Sh EXAMPLES' "$TOP"/man/*)
+	assert [ "$(wc -l <<<"$pages")" -ge 8 ]
+	for page in $pages; do
+		cd "$(open_dir)"
+		examples "$page" >script
+		assert [ -s script ]
+		echo "examples of $page"
+		PYTHONPATH=$TOP/broker/python run sh -e script 3>&-
+		assert_success
+	done
+}
+
+@test "every program has a page, --help and --version, and its page names every option" {
+	for program in "$STAGE"/bin/* "$STAGE/libexec/engine"; do
+		name=${program##*/}
+		run -0 "$program" --version
+		assert_output --partial "$name"
+		run -0 "$program" --help
+		page=$(mandoc -Tascii -Owidth=1000 "$TOP/man/$name.1" | sed 's/.\x08//g')
+		while read -r option; do
+			grep -qF -- "${option#--}" <<<"$page" || fail "$name(1) does not name $option"
+		done < <(grep -o -- '--[a-z][a-z-]*' <<<"$output")
+	done
+}
+
+@test "every page of ours that a page refers to exists" {
+	while read -r _ name section _; do
+		assert [ -f "$TOP/man/$name.$section" ]
+	done < <(grep -h '^\.Xr proofgate' "$TOP"/man/*)
+}
