@@ -66,6 +66,14 @@ repl() {
 	refute_line -n 1 --partial nope
 }
 
+@test "a comment that only error recovery reads as code runs only if the prover is plain" {
+	prove='{"env": 0, "cmd": "axiom/--\n#eval 6 * 7\n-/", "steps": [{"from": 0, "to": 23}], "allErrors": true'
+	run repl '{"cmd": "", "prepare": true}' "$prove, \"plain\": true}" "$prove}"
+	assert_line -n 1 --partial '"data":"42"'
+	assert_line -n 2 --partial '"outcome":"compile_error"'
+	refute_line -n 2 --partial '"data":"42"'
+}
+
 @test "it refuses to run against another toolchain" {
 	mkdir -p "$BATS_TEST_TMPDIR/lib/lean"
 	run -111 env LEAN_SYSROOT="$BATS_TEST_TMPDIR" "$STAGE/libexec/engine"
