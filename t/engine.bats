@@ -67,7 +67,7 @@ repl() {
 }
 
 @test "a comment that only error recovery reads as code runs only if the prover is plain" {
-	prove='{"env": 0, "cmd": "axiom/--\n#eval 6 * 7\n-/", "steps": [{"from": 0, "to": 23}], "allErrors": true'
+	prove='{"env": 0, "cmd": "axiom/--\n#eval 6 * 7\n#check 0\n-/", "steps": [{"from": 0, "to": 32}], "allErrors": true'
 	run repl '{"cmd": "", "prepare": true}' "$prove, \"plain\": true}" "$prove}"
 	assert_line -n 1 --partial '"data":"42"'
 	assert_line -n 2 --partial '"outcome":"compile_error"'
