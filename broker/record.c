@@ -128,7 +128,7 @@ static void
 take(const char *line, size_t len)
 {
 	static struct json_doc doc;
-	const struct json *reply = json_parse(&doc, line, len, 0);
+	const struct json *reply = json_parse(&doc, line, len, JSON_WRAPPED);
 	struct job *job = STAILQ_FIRST(&asked);
 
 	if (!json_true(json_get(reply, "ok")) || (!opening && job == NULL))

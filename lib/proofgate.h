@@ -17,6 +17,9 @@
 /* No line that lexgate writes is longer; whoever reads plans takes as much. */
 #define PLAN_MAX (64 * MIB)
 
+/* Room for a plan and its verdict, under the largest limit on messages. */
+#define JUDGED_MAX (768 * MIB)
+
 #define nitems(a) (sizeof(a) / sizeof((a)[0]))
 
 #endif

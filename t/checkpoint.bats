@@ -36,7 +36,7 @@ essence() {
 		many 8
 		job 'é' 'theorem t : True := by sorry' '' | jq -c '.meta = {a: [1.5]} | .problem_id = 4'
 		jq -nc '{header: "open Nat\n", statement: "theorem t : True := by", continuation: " trivial"}'
-		printf '%s\n' '{"statement":"theorem t : True := by sorry","proof":"\ud800 \u0000"}'
+		printf '%s\n' '{"statement":"theorem t : True := by sorry","proof":"\u009b \u0000"}'
 	} | judge -l db >/dev/null
 	cp db before
 	tally --export jobs db | judge -l db | outcomes | sort >again
@@ -88,7 +88,7 @@ essence() {
 	assert_regex "$(<said)" 'disk/db: .*full; make room'
 	assert_equal "$(comm -23 <(outcomes <first | sort) <(outcomes <kept | sort))" ''
 	essence last | diff undisturbed -
-	assert_equal "$(grep -c '"cached":true' last)" "$(jq -s 'map(select(.id % 7 > 0)) | length' kept)"
+	assert_equal "$(grep -c '"cached":true' last)" "$(wc -l <kept)"
 }
 
 @test "brokers that share a new ledger each print everything, and each job counts once" {

@@ -25,14 +25,14 @@ uses() {
 }
 
 @test "a changed lemma misses the cache, and flips just the proofs that leant on it" {
-	library 'n ≤ n + 2' 'def seven := 7'
+	library 'n ≤ n + 2' 'def Nat.seven := 7'
 	{
 		uses moving-1 '1 ≤ 1 + 2' 'moving 1'
 		uses moving-2 '5 ≤ 5 + 2' 'by exact moving 5'
 		uses steady '1 < 1 + 1' 'steady 1'
 		uses alone '1 ≤ 1 + 2' 'by decide'
-		uses seven-1 'seven = 7' 'rfl'
-		uses seven-2 'seven = 7' 'by decide'
+		uses seven-1 'Nat.seven = 7' 'rfl'
+		uses seven-2 'Nat.seven = 7' 'by decide'
 	} | lexgate >plans
 	summary() {
 		broker -j2 -k --no-native -C project -l "$1" <plans 2>/dev/null |
@@ -41,7 +41,7 @@ uses() {
 	assert_equal "$(summary db)" 'accept accept accept accept accept accept'
 	assert_equal "$(summary db)" 'accept* accept* accept* accept* accept* accept*'
 
-	library 'n ≤ n + 3' 'def eight := 8'
+	library 'n ≤ n + 3' 'def Nat.eight := 8'
 	cp db copy
 	assert_equal "$(summary copy)" 'reject reject accept accept error error'
 	run -1 env -i "$STAGE/bin/reverify" -j2 --no-native db

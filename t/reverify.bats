@@ -190,7 +190,7 @@ outline() {
 }
 
 @test "a candidate's control characters reach no mail" {
-	scripted a 'set=messages:[{"severity":"error","data":"\u001b[2J\u009b\r\u202e\nAccepts"}] error' |
+	scripted a 'error set=messages:[{"severity":"error","data":"\u001b[2J\u009b\r\u202e\nAccepts"}]' |
 		jq -c '.id = "a\u0007\u2066"' | judge -l db >/dev/null
 	was 'a*' accept
 	run -1 again
@@ -212,12 +212,12 @@ outline() {
 	run -100 reverify
 }
 
-@test "every option of broker's is taken, but those for its ledger and printing" {
+@test "every option of broker's is taken, but those for its ledger and output" {
 	local option
 	for option in $(broker --help | grep -oE -- '--[a-z-]+' | sort -u); do
 		run reverify "$option" 1 --help
 		case $option in
-		--ledger | --no-reuse | --print-*) assert_failure 100 ;;
+		--ledger | --no-reuse | --print-* | --framed) assert_failure 100 ;;
 		*) refute_output --partial 'reverify --help' ;;
 		esac
 	done

@@ -66,12 +66,14 @@ print(json.dumps([round(s.mean(s.mean(map(max, itertools.combinations(p, k)))
 
 @test "an error shrinks no denominator in silence" {
 	verdicts 'yes("a"), v("a"; "error"; ["infrastructure"]),
-		v("b"; "error"; ["reference_invalid"]), no("b"), v(null; "error"; ["bad_job"])' >in
+		v("b"; "error"; ["reference_invalid"]), no("b"),
+		(v(null; "error"; ["bad_job"]) | .policy = null)' >in
 	assert_equal "$(figure '[.accept_rate.of, .accept_rate_without_errors.of, .problems]' in)" \
-		'[5,2,{"all":3,"valid":1,"invalid":["b",1]}]'
+		'[5,2,{"all":3,"valid":1,"invalid":["b",{"id":1}]}]'
 	assert_equal "$(figure '.pass_at_k[0] | [.all, .valid]' in)" '[0.1667,0.5]'
 	run tally in
 	assert_line 'Warning: jobs that ended in error, and count as not accepted: 3'
+	refute_output --partial mixed
 }
 
 @test "samples are grouped by problem_id however spelt, else by hash" {

@@ -118,7 +118,8 @@ op_lookup(struct ledger *l, const struct json *request, struct buf *reply)
 	json_put_key(reply, "result");
 	while (sql_row(l, q)) {
 		put_result(&text, q);
-		result = json_parse(&result_doc, text.data, text.len, 0);
+		result =
+		    json_parse(&result_doc, text.data, text.len, JSON_WRAPPED);
 		limits = json_parse(
 		    &limits_doc, sql_text(q, 5), strlen(sql_text(q, 5)), 0);
 		if (text.failed || result_doc.no_memory || limits_doc.no_memory)

@@ -120,7 +120,8 @@ put_verdict(struct buf *b, sqlite3_stmt *q)
 	put_column(b, "messages", q, MESSAGES);
 	put_column(b, "axioms", q, AXIOMS);
 	put_column(b, "problem", q, PROBLEM);
-	put_string(b, "policy", sql_text(q, POLICY));
+	if (*sql_text(q, POLICY) != '\0')
+		put_string(b, "policy", sql_text(q, POLICY));
 	put_string(b, "jail", sql_text(q, JAIL));
 	put_column(b, "pin", q, PIN);
 	put_column(b, "limits", q, LIMITS);

@@ -12,9 +12,8 @@
 #include "ledger.h"
 #include "proofgate.h"
 
-#define REQUEST_MAX (4 * PLAN_MAX) /* a plan and its verdict */
-#define GROUP_MS 100		   /* others wait while a group is open */
-#define GROUP_BYTES (4 * MIB)	   /* of replies */
+#define GROUP_MS 100	      /* others wait while a group is open */
+#define GROUP_BYTES (4 * MIB) /* of replies */
 
 static const struct op {
 	const char *name;
@@ -102,7 +101,7 @@ serve_group(struct ledger *l, struct lines *in, struct buf *replies)
 void
 serve(struct ledger *l)
 {
-	struct lines in = { .max = REQUEST_MAX };
+	struct lines in = { .max = JUDGED_MAX };
 	struct buf replies = { 0 };
 	bool more = true;
 

@@ -85,7 +85,7 @@ fetch(struct batch *b, struct check **checks, size_t count, int fd)
 static size_t
 collect(struct batch *b, int fd, bool verdicts)
 {
-	struct lines in = { .max = 2 * PLAN_MAX };
+	struct lines in = { .max = JUDGED_MAX };
 	const struct json *v;
 	struct buf *slot;
 	const char *line;
@@ -93,7 +93,7 @@ collect(struct batch *b, int fd, bool verdicts)
 	long long id;
 
 	while (lines_read(&in, fd, &line, &len) == LINE_READY) {
-		v = json_parse(&b->doc, line, len, 0);
+		v = json_parse(&b->doc, line, len, JSON_WRAPPED);
 		if (json_integer(json_get(v, "id"), 0, (long long)b->count - 1,
 			&id) == -1)
 			continue;

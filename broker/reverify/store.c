@@ -30,7 +30,7 @@ store_start(struct store *s, const char *file)
 	close(from[1]);
 	s->to = to[1];
 	s->from = from[0];
-	s->replies.max = 2 * PLAN_MAX;
+	s->replies.max = JUDGED_MAX;
 	if (s->pid != -1)
 		s->status = 0;
 }

@@ -54,6 +54,14 @@ key_of_members(const struct json *object, const char *const *names)
 	return &key;
 }
 
+static const struct json *
+given(const struct json *v, const char *name)
+{
+	v = json_get(v, name);
+	return json_is(v, JSON_NULL) ? NULL : v;
+}
+
+/* An error may come too early to have a policy; that is no second policy. */
 static void
 count_facets(struct tally *t, struct table tables[FACETS], const struct json *v)
 {
@@ -61,18 +69,14 @@ count_facets(struct tally *t, struct table tables[FACETS], const struct json *v)
 		[FACET_PIN] = { "lean", "libraries", "verifier", "hash" },
 		[FACET_BUDGET] = { "cpu", "memory" },
 	};
+	const struct json *value;
 	int f;
 
 	for (f = 0; f < FACETS; f++)
-		count_key(t, &tables[f],
-		    key_of_members(json_get(v, facet_names[f]), members[f]));
-}
-
-static const struct json *
-given(const struct json *v, const char *name)
-{
-	v = json_get(v, name);
-	return json_is(v, JSON_NULL) ? NULL : v;
+		if ((value = given(v, facet_names[f])) != NULL ||
+		    !json_streq(json_get(v, "verdict"), "error"))
+			count_key(
+			    t, &tables[f], key_of_members(value, members[f]));
 }
 
 /*
@@ -82,6 +86,7 @@ given(const struct json *v, const char *name)
 static void
 count_problem(struct tally *t, const struct json *v, enum verdict verdict)
 {
+	static const char *const id[] = { "id", NULL };
 	const struct json *hash = given(v, "problem");
 	const struct json *name = given(v, "problem_id"), *reason;
 	const struct json *reasons = json_get(v, "reasons");
@@ -89,9 +94,10 @@ count_problem(struct tally *t, const struct json *v, enum verdict verdict)
 	uint64_t text;
 	bool nameless = name == NULL && hash == NULL;
 
-	if (name == NULL)
-		name = hash != NULL ? hash : json_get(v, "id");
-	if ((e = count_key(t, &t->problems, key_of(name))) == NULL)
+	e = count_key(t, &t->problems,
+	    nameless ? key_of_members(v, id) :
+		       key_of(name != NULL ? name : hash));
+	if (e == NULL)
 		return;
 	e->problem.accepts += verdict == VERDICT_ACCEPT;
 	e->problem.invalid |= verdict == VERDICT_ERROR && nameless;

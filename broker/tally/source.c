@@ -15,7 +15,6 @@
 #include "proofgate.h"
 #include "tally.h"
 
-#define LINE_MAX_BYTES (4 * PLAN_MAX)
 #define BOM "\xef\xbb\xbf"
 
 bool
@@ -134,7 +133,7 @@ export_line(struct tally *t, const char *line, size_t len)
 int
 source_read(struct source *s, struct tally *t)
 {
-	struct lines in = { .max = LINE_MAX_BYTES };
+	struct lines in = { .max = JUDGED_MAX };
 	enum line got;
 	const char *line;
 	size_t len, number = 0;
