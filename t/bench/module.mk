@@ -1,0 +1,9 @@
+# make bench [REPL=BINARY] [JOBS=FILE] [PARTS="distinct training ..."]
+#
+# JOBS holds valid proofs.  Larger sets than the project's own say more.
+
+.PHONY: bench
+bench: setup-bench
+	@$(MAKE) -s -j$$(nproc) all
+	REPL=$(REPL) t/bench/speed/run.py $(or $(JOBS),$(firstword $(wildcard \
+	    ../shared/proofs/core-proofs.jsonl t/cases/good.jsonl))) $(PARTS)

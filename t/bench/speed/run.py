@@ -1,0 +1,169 @@
+#!/usr/bin/python3
+"""usage: run.py PROOFS.jsonl [PART]...
+
+proofgate beside the REPL that $REPL names, or else beside plain lean.  The
+two take turns on each slice of the work, so a change of load falls on both.
+The parts are distinct, training, failing, tactic, recovery and memory.
+"""
+
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+
+import workloads
+from contenders import IMPORTS, LEAN, TOP, Lean, Pipeline, Repl, memory
+
+Peer = Repl if os.environ.get("REPL") else Lean
+WORKERS = 2
+SLICE = 120
+
+
+def row(name, ours, theirs, target=""):
+    print(f"  {name:<26}{ours:10.2f}{theirs:10.2f}"
+          f"{ours / theirs if theirs else float('nan'):8.2f}  {target}",
+          flush=True)
+
+
+def title(text):
+    print(f"\n{text}\n{'proofgate':>38}{Peer.__name__.lower():>10}   ratio")
+
+
+def feed(contender, jobs, window):
+    """Seconds for all the jobs, seconds for each, and which were paid."""
+    began, sent, took, paid = time.monotonic(), [], [], {}
+    while len(paid) < len(jobs):
+        while len(sent) < len(jobs) and len(sent) - len(paid) < window:
+            contender.submit({**jobs[len(sent)], "id": len(sent)})
+            sent.append(time.monotonic())
+        number, paid[number], _ = contender.take()
+        took.append(time.monotonic() - sent[number])
+    return time.monotonic() - began, took, [paid[n] for n in sorted(paid)]
+
+
+def warm(contender, jobs, workers):
+    """Load the first job's imports, and give the seconds that it took."""
+    imports = IMPORTS.match(jobs[0]["proof"])[0]
+    warming = [workloads.trivial(imports, n) for n in range(workers)]
+    return feed(contender, warming, workers)[0]
+
+
+def race(jobs, target, window, policy="strict", project=None):
+    """Report throughput; give each side's start-up time and latencies."""
+    sides, starts = [], []
+    for make in (lambda: Pipeline(WORKERS, project, policy),
+                 lambda: Peer(WORKERS, project)):
+        sides.append(make())
+        starts.append(warm(sides[-1], jobs, WORKERS))
+    total, took, paid = [0, 0], ([], []), ([], [])
+    for turn, at in enumerate(range(0, len(jobs), SLICE)):
+        for side in (0, 1) if turn % 2 else (1, 0):
+            seconds, each, which = feed(
+                sides[side], jobs[at:at + SLICE], window)
+            total[side] += seconds
+            took[side].extend(each)
+            paid[side].extend(which)
+    for side in sides:
+        side.close()
+    row("proofs/s", len(jobs) / total[0], len(jobs) / total[1], target)
+    row(f"paid for, of {len(jobs)}", sum(paid[0]), sum(paid[1]))
+    if paid[0] != paid[1]:
+        raise SystemExit("the two disagree on jobs " + " ".join(
+            str(n) for n, (a, b) in enumerate(zip(*paid)) if a != b))
+    return starts, took
+
+
+def distinct(jobs):
+    title(f"Distinct valid proofs, {WORKERS} in flight")
+    starts, took = race(jobs, "target 1.15 or more", WORKERS, "open")
+    cuts = [statistics.quantiles(each, n=100) for each in took]
+    for p in 50, 90, 99:
+        row(f"latency p{p}, ms", *(cut[p - 1] * 1000 for cut in cuts))
+    row("start-up, s", *starts)
+
+
+def training(jobs):
+    title("Training shape: 8 samples a problem")
+    race(workloads.training(jobs, 75), "target 2 or more", SLICE)
+
+
+def failing(_):
+    title("Long proofs whose first step fails")
+    race(workloads.long_failures(40), "target 5 or more", SLICE)
+
+
+def tactic(_):
+    title("Proofs that lean on a library's tactic")
+    with tempfile.TemporaryDirectory() as folder:
+        os.chmod(folder, 0o755)
+        made = subprocess.check_output(
+            [TOP / "t/bench/native-project", folder],
+            env=dict(os.environ, PATH=f"{LEAN}/bin:{os.environ['PATH']}"))
+        jobs = [json.loads(line) for line in made.splitlines()]
+        race(jobs, "target 1.5 or more", SLICE, project=folder)
+
+
+def recovery(_):
+    title("From a kill to the next job's verdict under import Lean, ms")
+    ours = Pipeline(1, options=["-t", "2", "--wall", "1", "-m", "1024"])
+    feed(ours, [workloads.trivial("import Lean", 0)], 1)
+    for base, kind in enumerate(["timeout", "crash", "memory"], 1):
+        waits, imports = [], []
+        for n in range(base * 100, base * 100 + 7):
+            following = workloads.trivial("import Lean", n)
+            began = time.monotonic()
+            ours.submit({**workloads.hog(kind, n), "id": 0})
+            ours.submit({**following, "id": 1})
+            (_, _, killed), (_, paid, _) = ours.take(), ours.take()
+            assert killed["reasons"] == [kind] and paid, killed
+            waits.append((time.monotonic() - began) * 1000 -
+                         killed["ms"]["prove"] - killed["ms"]["judge"])
+            fresh = Peer(1)
+            imports.append(feed(fresh, [following], 1)[0] * 1000)
+            fresh.close()
+        row(kind, statistics.median(waits), statistics.median(imports),
+            "target 0.1 or less")
+    ours.close()
+
+
+def footprint(contender, jobs):
+    """Memory when idle, at its peak, and after the jobs."""
+    samples, done = [], threading.Event()
+
+    def sample():
+        while not done.wait(2):
+            samples.append(memory(contender))
+
+    warm(contender, jobs, 8)
+    idle, sampler = memory(contender), threading.Thread(target=sample)
+    sampler.start()
+    feed(contender, jobs, SLICE)
+    done.set()
+    sampler.join()
+    after = memory(contender)
+    contender.close()
+    return idle, tuple(map(max, zip(idle, after, *samples))), after
+
+
+def memory_of_eight(jobs):
+    title("Memory of 8 workers, MiB")
+    sides = footprint(Pipeline(8), jobs), footprint(Peer(8), jobs)
+    for when, ours, theirs in zip(["idle", "at peak", "after"], *sides):
+        row(f"PSS {when}", ours[0], theirs[0])
+        row(f"private {when}", ours[1], theirs[1],
+            "target 0.5 or less" * (when == "after"))
+
+
+PARTS = {"distinct": distinct, "training": training, "failing": failing,
+         "tactic": tactic, "recovery": recovery, "memory": memory_of_eight}
+
+if __name__ == "__main__":
+    proofs = workloads.read(sys.argv[1])
+    if Peer is Lean:
+        print("No REPL= was given: the targets are against a warm REPL.")
+    for part in sys.argv[2:] or PARTS:
+        PARTS[part](proofs)
