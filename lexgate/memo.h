@@ -10,11 +10,12 @@
 #include "lanes.h"
 #include "lean.h"
 
-#define MEMO_BITS 12
+#define MEMO_BITS 11
 #define MEMO_TOKENS 4
 
+/* One line of the cache. */
 struct memo {
-	uint64_t text[2];		  /* padded with NULs */
+	_Alignas(64) uint64_t text[2];	  /* padded with NULs */
 	struct token tokens[MEMO_TOKENS]; /* from 0, padded with K_END */
 };
 

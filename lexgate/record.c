@@ -123,11 +123,12 @@ static const char *
 next_stop(const char *p, const char *end)
 {
 	lanes v;
-	size_t n = LANES;
+	size_t n;
 
-	for (; n == LANES && end - p >= LANES; p += n) {
+	for (; end - p >= LANES; p += LANES) {
 		v = lanes_load(p);
-		n = lanes_first((v < ' ') | (v == '"'));
+		if ((n = lanes_first((v < ' ') | (v == '"'))) < LANES)
+			return p + n;
 	}
 	return p;
 }
@@ -430,5 +431,7 @@ records_free(struct records *r)
 bool
 record_dropped(const struct json *v)
 {
+	if (json_is(v, JSON_STRING))
+		return v->raw[1] == MARK;
 	return v != NULL && memchr(v->raw, MARK, v->len) != NULL;
 }

@@ -156,7 +156,7 @@ primitive(const struct walk *w, struct json *v)
 	return true;
 }
 
-static lane_flags
+static inline lane_flags
 are_hex(const char *p)
 {
 	lanes v = lanes_load(p);
@@ -165,7 +165,7 @@ are_hex(const char *p)
 }
 
 /* Bytes that need a closer look: the commonest escapes need none. */
-static lane_flags
+static inline lane_flags
 suspects(const char *p)
 {
 	lanes c = lanes_load(p), next = lanes_load(p + 1);
@@ -201,8 +201,10 @@ string(struct walk *w, struct json *v)
 	v->len = (unsigned)(end + 1 - v->raw);
 	w->hidden += v->len - 2;
 	for (; p < end; p += n) {
-		if (end - p >= LANES + 5 && (n = lanes_first(suspects(p))) > 0)
-			continue;
+		while (end - p > LANES + 5 && lanes_first(suspects(p)) == LANES)
+			p += LANES;
+		if (end - p > LANES + 5)
+			p += lanes_first(suspects(p));
 		if (*p == '\\')
 			n = escape_length(p);
 		else

@@ -11,6 +11,10 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #define LANES 16
 
 typedef unsigned char lanes __attribute__((vector_size(LANES)));
@@ -29,14 +33,20 @@ lanes_load(const void *p)
 static inline size_t
 lanes_first(lane_flags flags)
 {
+#ifdef __SSE2__
+	unsigned bits = (unsigned)_mm_movemask_epi8((__m128i)flags);
+
+	return bits == 0 ? LANES : (size_t)__builtin_ctz(bits);
+#else
 	uint64_t half[2];
 
 	memcpy(half, &flags, sizeof(half));
-	if ((half[0] | half[1]) == 0)
-		return LANES;
-	return (size_t)(half[0] != 0 ? __builtin_ctzll(le64toh(half[0])) :
-				       __builtin_ctzll(le64toh(half[1])) + 64) /
-	    8;
+	if (half[0] != 0)
+		return (size_t)__builtin_ctzll(le64toh(half[0])) / 8;
+	if (half[1] != 0)
+		return (size_t)__builtin_ctzll(le64toh(half[1])) / 8 + 8;
+	return LANES;
+#endif
 }
 
 #endif

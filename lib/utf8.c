@@ -49,19 +49,19 @@ utf8_encode(uint32_t c, char out[4])
 	return n;
 }
 
-/* Does any byte at "p" not fit the three before it? */
+/*
+ * Is any byte at "p" out of step with the two before it, or the start of a
+ * character that could be overlong, a surrogate, or of four bytes?
+ */
 static bool
-misfit(const char *p)
+unusual(const char *p)
 {
-	lanes c = lanes_load(p), back = lanes_load(p - 1);
-	lane_flags due = (back >= 0xc0) | (lanes_load(p - 2) >= 0xe0) |
-	    (lanes_load(p - 3) >= 0xf0);
-	lane_flags bad = due ^ ((c & 0xc0) == 0x80);
+	lanes c = lanes_load(p);
+	lane_flags due =
+	    (lanes_load(p - 1) >= 0xc0) | (lanes_load(p - 2) >= 0xe0);
 
-	bad |= ((c & 0xfe) == 0xc0) | (c > 0xf4);
-	bad |= ((back == 0xe0) & (c < 0xa0)) | ((back == 0xed) & (c >= 0xa0));
-	bad |= ((back == 0xf0) & (c < 0x90)) | ((back == 0xf4) & (c >= 0x90));
-	return lanes_first(bad) < LANES;
+	return lanes_first((due ^ ((c & 0xc0) == 0x80)) | ((c & 0xfe) == 0xc0) |
+		   (c == 0xe0) | (c >= 0xed)) < LANES;
 }
 
 /* Step over valid characters from "i", until "stop" is reached. */
@@ -80,16 +80,17 @@ walk(const char *s, size_t len, size_t i, size_t stop)
 size_t
 utf8_span(const char *s, size_t len)
 {
-	size_t i = walk(s, len, 0, 3);
+	size_t i = 0, stop = 2;
 
-	if (i < 3)
-		return i;
-	while (len - i >= LANES && !misfit(s + i))
-		i += LANES;
+	while ((i = walk(s, len, i, stop)) >= stop) {
+		while (len - i >= LANES && !unusual(s + i))
+			i += LANES;
+		stop = i + LANES;
 
-	/* The last character may have been seen only in part. */
-	do
-		i--;
-	while ((s[i] & 0xc0) == 0x80);
-	return walk(s, len, i, len);
+		/* The last character may have been seen only in part. */
+		do
+			i--;
+		while ((s[i] & 0xc0) == 0x80);
+	}
+	return i;
 }
