@@ -28,3 +28,8 @@ setup setup-test setup-lint setup-bench:
 build/lean:
 	@mkdir -p build
 	@prefix=$$(.mk/lean) && ln -sfn "$$prefix" $@
+
+# conda's Lean brings a cc of its own, which cannot see the system's libraries.
+ifeq ($(origin CC),default)
+CC := $(or $(wildcard /usr/bin/cc),cc)
+endif

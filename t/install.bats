@@ -68,7 +68,7 @@ own_toolchain() {
 @test "the .deb runs the main job on a machine with a Lean of its own" {
 	from_tree deb DEBDIR="$PWD"
 	run -0 dpkg-deb -f proofgate_*.deb Depends
-	assert_output --partial libseccomp2
+	assert_output --regexp "libsqlite3.*libxxhash"
 	refute_output --partial libnats
 	dpkg-deb -x proofgate_*.deb root
 	rm -f root/usr/lib/proofgate/lean
