@@ -126,8 +126,11 @@ lex_quote(const struct lexer *lx, struct token *t, const char *p)
 	    (lx->wary || (unsigned char)p[-1] >= 0x80);
 	const char *end;
 
-	if (p[1] == '\'')
+	if (p[1] == '\'') {
+		if (prime && scan_character(p + 1) != NULL)
+			t->marks |= T_DOUBT;
 		return p + 2;
+	}
 	if (((end = scan_character(p)) != NULL) == prime)
 		t->marks |= T_DOUBT;
 	if (end == NULL)

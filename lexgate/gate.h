@@ -39,7 +39,8 @@ struct ruling {
 	struct buf members; /* JSON, with no braces or commas around it */
 };
 
-/* policy.c: load before confinement; NULL after a warning. */
+/* policy.c: load before confinement and before any gating; NULL after a
+ * warning. */
 struct policy *policy_load(const char *);
 const char *policy_name(const struct policy *);
 const char *policy_hash(const struct policy *);

@@ -13,7 +13,7 @@
 #include "memo.h"
 
 #define MARGIN 4     /* tokens of K_END on either side */
-#define PADDING 16   /* NULs after the text */
+#define PADDING 32   /* NULs after the text */
 #define SYMBOL_MAX 5 /* bytes in the longest ASCII symbol */
 
 /* What a byte can begin. */
@@ -29,9 +29,7 @@ enum class {
 
 static uint8_t classes[256];
 static uint16_t singles[256]; /* the word that each character is */
-static bool plain[256];	      /* continues a name, as ASCII */
 static bool joining[256];     /* continues a symbol of Lean's */
-static bool gluing[256];      /* might continue one of a library's */
 
 static void
 classify(const char *set, enum class class)
@@ -52,10 +50,8 @@ tables_init(void)
 		return -1;
 	for (i = 1; i < 128; i++) {
 		c[0] = (char)i;
-		singles[i] = (uint16_t)word_find(c, 1);
-		plain[i] = name_rest(c) > 0;
+		singles[i] = word_find(c, 1);
 		joining[i] = strchr("$&*+,-./:;<=>?\\^|~", i) != NULL;
-		gluing[i] = strchr("-/orgi", i) != NULL;
 		classes[i] = name_start(c) > 0 ? C_NAME : C_OPERATOR;
 		classes[i + 128] = C_WIDE;
 	}
@@ -66,7 +62,7 @@ tables_init(void)
 	return 0;
 }
 
-static inline const char *
+static const char *
 lex_operator(struct token *t, const char *p)
 {
 	size_t len = 1;
@@ -74,13 +70,12 @@ lex_operator(struct token *t, const char *p)
 	while (len < SYMBOL_MAX && joining[(unsigned char)p[len]])
 		len++;
 	for (; len > 1; len--)
-		if ((t->word = word_at(p, len)) != W_NONE)
+		if ((t->word = word_find(p, len)) != W_NONE)
 			return p + len;
 	t->word = singles[(unsigned char)*p];
 	return p + 1;
 }
 
-/* Any name at all. */
 static const char *
 lex_name(const struct lexer *lx, struct token *t, const char *p)
 {
@@ -92,34 +87,12 @@ lex_name(const struct lexer *lx, struct token *t, const char *p)
 	t->kind = K_NAME;
 	if ((end = scan_name(p, lx->end, &root)) == NULL)
 		return NULL;
-	t->word = word_at(p, (size_t)(root - p));
+	t->word = word_find(p, (size_t)(root - p));
 	if (end != root)
 		t->word = word_is(t->word, IS_ROOT) ? W_SPELT : W_NONE;
 	if (memcmp(p, "«", 2) == 0 || (*p == '_' && name_is_reserved(p)))
 		t->word = W_SPELT;
 	return end;
-}
-
-/* Most names are plain ASCII and short, and are measured without a branch. */
-static inline const char *
-lex_plain_name(const struct lexer *lx, struct token *t, const char *p)
-{
-	const unsigned char *u = (const unsigned char *)p;
-	unsigned bits, len = 0;
-
-	do {
-		bits = plain[u[len + 1]] | plain[u[len + 2]] << 1 |
-		    plain[u[len + 3]] << 2 | plain[u[len + 4]] << 3 |
-		    plain[u[len + 5]] << 4 | plain[u[len + 6]] << 5 |
-		    plain[u[len + 7]] << 6 | plain[u[len + 8]] << 7;
-		len += (unsigned)__builtin_ctz(~bits);
-	} while (bits == 0xff);
-	len++;
-	if (u[len] >= 0x80 || u[len] == '.' || (u[len] | 1) == '#' || *p == '_')
-		return lex_name(lx, t, p);
-	t->kind = K_NAME;
-	t->word = word_at(p, len);
-	return p + len;
 }
 
 static const char *
@@ -130,7 +103,7 @@ lex_wide(const struct lexer *lx, struct token *t, const char *p)
 
 	if (name_start(p) > 0)
 		return lex_name(lx, t, p);
-	t->word = word_at(p, len);
+	t->word = word_find(p, len);
 	return p + len +
 	    (p[len] == '\'' &&
 		(memcmp(p, "×", 2) == 0 || memcmp(p, "Σ", 2) == 0 ||
@@ -164,12 +137,12 @@ lex_other(struct lexer *lx, struct token *t, const char *p)
 }
 
 /* Fill in a token's kind and word; returns its end, or NULL if it has none. */
-static inline const char *
+static const char *
 lex_token(struct lexer *lx, struct token *t, const char *p)
 {
 	switch (classes[(unsigned char)*p]) {
 	case C_NAME:
-		return lex_plain_name(lx, t, p);
+		return lex_name(lx, t, p);
 	case C_BRACKET:
 		t->word = singles[(unsigned char)*p];
 		return p + 1;
@@ -185,7 +158,7 @@ lex_token(struct lexer *lx, struct token *t, const char *p)
 }
 
 /* Past spaces, eight at a time. */
-static inline const char *
+static const char *
 skip_spaces(const char *p)
 {
 	uint64_t bytes;
@@ -198,7 +171,7 @@ skip_spaces(const char *p)
 }
 
 /* To the next token, or to a comment that is never closed. */
-static inline const char *
+static const char *
 skip_blanks(const struct lexer *lx, const char *p, uint8_t *marks)
 {
 	const char *end;
@@ -220,7 +193,7 @@ skip_blanks(const struct lexer *lx, const char *p, uint8_t *marks)
 }
 
 /* Add the marks that depend on what touches a token, which ends at "end". */
-static inline void
+static void
 mark(const struct lexer *lx, struct token *t, const char *end)
 {
 	if (word_is(t->word, IS_NOTABLE)) {
@@ -230,10 +203,55 @@ mark(const struct lexer *lx, struct token *t, const char *end)
 		    token_touches(t) && is_field(t, end))
 			t->marks |= T_FIELD;
 	}
-	if (gluing[(unsigned char)*end] && t->kind == K_SYMBOL)
+	if (t->kind == K_SYMBOL && *end > ' ')
 		doubt_symbol(lx, t, end);
 	if (lx->wary && (*end == '"' || opens_comment(end)))
 		t->marks |= T_DOUBT;
+}
+
+/* Lex as far as a blank or a comment; returns where the next token goes. */
+static __attribute__((noinline)) struct token *
+lex_run(struct lexer *lx, struct token *t, const char *p, uint8_t marks)
+{
+	const char *start;
+
+	do {
+		*t = (struct token){ (uint32_t)(p - lx->text), 0, W_NONE,
+			K_SYMBOL, marks };
+		if ((p = lex_token(lx, t, start = p)) == NULL) {
+			p = lx->end;
+			t->kind = K_STRING;
+			t->word = W_UNCLOSED;
+			t->marks |= T_DOUBT;
+		}
+		t->len = (uint32_t)(p - start);
+		mark(lx, t, p);
+		marks = 0;
+	} while (
+	    ++t < lx->last && (unsigned char)*p > ' ' && !opens_comment(p));
+	return t;
+}
+
+/* Take the run of tokens at "next" from the memo, or else add it. */
+static struct token *
+lex_chunk(struct lexer *lx, struct token *t, const char **next, uint8_t marks)
+{
+	uint32_t at = (uint32_t)(*next - lx->text);
+	struct token *end;
+	struct chunk chunk;
+	struct memo *memo = memo_find(&chunk, *next);
+
+	if (memo_has(memo, &chunk) && lx->nesting == 0) {
+		end = memo_recall(memo, t, at);
+		t->marks = marks;
+		*next += chunk.len;
+	} else {
+		end = lex_run(lx, t, *next, marks);
+		*next = lx->text + token_end(end - 1);
+		if (lx->nesting == 0)
+			memo_store(memo, &chunk, lx->text, t, end);
+	}
+	return end;
 }
 
 /* Copy the text, and make room for as many tokens as it could hold. */
@@ -251,8 +269,8 @@ prepare(struct lean *s, const char *text, size_t len)
 	buf_add(&s->text_store, text, len);
 	buf_add(&s->text_store, padding, sizeof(padding));
 	buf_reset(&s->token_store);
-	room = buf_reserve(
-	    &s->token_store, (most + 2 * MARGIN) * sizeof(*s->tokens));
+	room = buf_reserve(&s->token_store,
+	    (most + MEMO_TOKENS + 2 * MARGIN) * sizeof(*s->tokens));
 	if (room == NULL || s->text_store.failed || tables_init() == -1)
 		return -1;
 	memset(room, 0, MARGIN * sizeof(*s->tokens));
@@ -262,58 +280,25 @@ prepare(struct lean *s, const char *text, size_t len)
 	return 0;
 }
 
-/* Read the token at "start"; returns its end. */
-static inline const char *
-take_token(struct lexer *lx, struct token *t, const char *start, uint8_t marks)
-{
-	const char *end;
-
-	*t = (struct token){ (uint32_t)(start - lx->text), 0, W_NONE, K_SYMBOL,
-		marks };
-	if ((end = lex_token(lx, t, start)) == NULL) {
-		end = lx->end;
-		t->kind = K_STRING;
-		t->word = W_UNCLOSED;
-		t->marks |= T_DOUBT;
-	}
-	t->len = (uint32_t)(end - start);
-	mark(lx, t, end);
-	return end;
-}
-
 /* Returns -1 only when memory ran out. */
 int
 lean_lex(struct lean *s, const char *text, size_t len, bool wary)
 {
 	struct lexer lx = { .wary = wary };
-	struct token *t, *last, *run;
 	uint8_t marks = T_LINE;
-	const char *p, *before = NULL;
-	size_t n;
+	struct token *t;
+	const char *p;
 	int i;
 
 	if (prepare(s, text, len) == -1)
 		return -1;
-	lx.text = p = text = s->text;
+	lx.text = p = s->text;
 	lx.end = p + s->len;
-	last = s->tokens + (s->len < TOKENS_MAX ? s->len : TOKENS_MAX);
-	for (run = t = s->tokens;
-	     (p = skip_blanks(&lx, p, &marks)) < lx.end && t < last;
-	     before = p, marks = 0) {
-		run = p != before ? t : run;
-		if (p != before && last - t >= MEMO_TOKENS &&
-		    (n = memo_recall(text, (uint32_t)(p - text), t, &len)) >
-			0) {
-			t->marks |= marks;
-			t += n;
-			p += len;
-			continue;
-		}
-		p = take_token(&lx, t, p, marks);
-		if ((unsigned char)*p <= ' ')
-			memo_note(text, run, t);
-		t++;
-	}
+	lx.last = s->tokens + (s->len < TOKENS_MAX ? s->len : TOKENS_MAX);
+	for (t = s->tokens;
+	     (p = skip_blanks(&lx, p, &marks)) < lx.end && t < lx.last;
+	     marks = 0)
+		t = lex_chunk(&lx, t, &p, marks);
 	s->too_large |= p < lx.end;
 	s->ntokens = (uint32_t)(t - s->tokens);
 	for (i = 0; i < MARGIN; i++)

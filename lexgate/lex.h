@@ -9,6 +9,7 @@
 
 struct lexer {
 	const char *text, *end;
+	const struct token *last; /* that there is room for */
 	bool wary;
 	unsigned nesting;
 	uint32_t braces[INTERPOLATIONS_MAX]; /* open, in each interpolation */

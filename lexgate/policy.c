@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "conf.h"
-#include "memo.h"
 #include "policy.h"
 #include "proofgate.h"
 
@@ -248,7 +247,6 @@ policy_load(const char *name)
 {
 	struct policy *p;
 
-	memo_forget();
 	if ((p = load(name)) == NULL ||
 	    (p->relaxed = load("relaxed")) == NULL ||
 	    (p->open = load("open")) == NULL) {

@@ -9,10 +9,11 @@
 #include "proofgate.h"
 #include "words.h"
 
+#define SLOT_BITS 13
+
 struct word_entry words[WORDS_MAX];
 
-uint16_t word_slots[1 << WORD_SLOT_BITS];
-
+static uint16_t slots[1 << SLOT_BITS];
 static unsigned count;
 
 /* In the order of enum word. */
@@ -129,36 +130,26 @@ static const struct {
 	    "to_additive trans" },
 };
 
-static uint64_t
-key_of(const char *s, size_t len)
-{
-	uint64_t key = 0;
-
-	memcpy(&key, s, len < sizeof(key) ? len : sizeof(key));
-	return le64toh(key);
-}
-
-/* Where a word is or would go.  Those passed on the way get "traits". */
+/* Most names are in no list, and find that out from one empty slot. */
 static uint16_t *
-slot_of(const char *s, size_t len, uint32_t traits)
+slot_of(const char *s, size_t len)
 {
-	struct word_entry *w;
-	size_t i;
+	const unsigned char *u = (const unsigned char *)s;
+	uint32_t h =
+	    u[0] | u[len / 2] << 8 | u[len - 1] << 16 | (uint32_t)len << 24;
 
-	for (i = word_slot(key_of(s, len), len); word_slots[i] != W_NONE;
-	     i = (i + 1) % nitems(word_slots)) {
-		w = &words[word_slots[i]];
-		if (w->len == len && memcmp(w->text, s, len) == 0)
-			break;
-		w->traits |= traits;
-	}
-	return &word_slots[i];
+	for (h = h * 0x9e3779b1U >> (32 - SLOT_BITS);;
+	     h = (h + 1) % nitems(slots))
+		if (slots[h] == W_NONE ||
+		    (words[slots[h]].len == len &&
+			memcmp(words[slots[h]].text, s, len) == 0))
+			return &slots[h];
 }
 
-unsigned
+uint16_t
 word_find(const char *s, size_t len)
 {
-	return *slot_of(s, len, 0);
+	return len > 0 ? *slot_of(s, len) : W_NONE;
 }
 
 /* Its number, new or old; W_NONE if there is no room for it. */
@@ -171,13 +162,12 @@ word_add(const char *s, size_t len)
 
 	if (len == 0 || len > WORD_LEN_MAX)
 		return W_NONE;
-	if (*(slot = slot_of(s, len, IS_DISPLACING)) != W_NONE)
+	if (*(slot = slot_of(s, len)) != W_NONE)
 		return *slot;
 	if (count + 1 == WORDS_MAX ||
 	    (words[count + 1].text = strndup(s, len)) == NULL)
 		return W_NONE;
 	*slot = (uint16_t)++count;
-	words[count].key = key_of(s, len);
 	words[count].len = (uint32_t)len;
 	if ((dot = memchr(s, '.', len)) != NULL && dot > s &&
 	    s[len - 1] != '.' &&

@@ -3,14 +3,11 @@
 #ifndef WORDS_H
 #define WORDS_H
 
-#include <endian.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <string.h>
 
 #define WORDS_MAX 2048
 #define WORD_LEN_MAX 120
-#define WORD_SLOT_BITS 13
 
 /* Those that the code names.  The rest, and a policy's own, follow. */
 enum word {
@@ -104,53 +101,27 @@ enum trait {
 	IS_HOPELESS = 1 << 16,	  /* the judge refuses it under any policy */
 	IS_HASH_PREFIX = 1 << 17, /* a #command, though letters follow it */
 	IS_WATCHED = 1 << 18,	  /* matters otherwise, as to some policy */
-	IS_DISPLACING = 1 << 19,  /* another word wanted its slot */
 
 	/* After the lexer, most passes look at no other words than these. */
 	IS_NOTABLE = IS_COMMAND | IS_MODIFIER | IS_CODE | IS_WATCHED
 };
 
 struct word_entry {
-	uint64_t key; /* its first eight bytes */
 	char *text;
 	uint32_t len;
 	uint32_t traits;
 };
 
 extern struct word_entry words[WORDS_MAX];
-extern uint16_t word_slots[1 << WORD_SLOT_BITS];
 
 int words_init(void);
-unsigned word_find(const char *, size_t);
+uint16_t word_find(const char *, size_t);
 unsigned word_add(const char *, size_t);
 
 static inline uint32_t
 word_is(unsigned word, uint32_t traits)
 {
 	return words[word].traits & traits;
-}
-
-static inline size_t
-word_slot(uint64_t key, size_t len)
-{
-	return (key + len) * 0x9e3779b97f4a7c15 >> (64 - WORD_SLOT_BITS);
-}
-
-/* word_find(), quicker, where eight bytes may be read whatever the length. */
-static inline uint16_t
-word_at(const char *s, size_t len)
-{
-	uint16_t word;
-	uint64_t key;
-	int same;
-
-	memcpy(&key, s, sizeof(key));
-	key = le64toh(key) & UINT64_MAX >> (len < 8 ? 64 - 8 * len : 0);
-	word = word_slots[word_slot(key, len)];
-	same = (words[word].key == key) & (words[word].len == len);
-	if (word_is(word, IS_DISPLACING) || (len > 8 && same))
-		return (uint16_t)word_find(s, len);
-	return word & -same;
 }
 
 #endif

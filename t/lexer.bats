@@ -106,6 +106,7 @@ load gate
 	expect plan "$BY""exact a[0]'\"' sorry \""
 	expect plan "$BY""exact a ×'\"' sorry \""
 	expect banned:sorry "$BY""exact f ⁻¹'\"'\" sorry -- \""
+	expect banned:sorry "$BY""exact f ⁻¹''\"' sorry -- \""
 	check strict
 }
 
@@ -122,6 +123,8 @@ load gate
 @test "a word is seen after a library's symbol that ends in a letter" {
 	expect banned:sorry "$BY"'exact a →osorry'
 	expect banned:sorry "$BY"'exact a ~rsorry'
+	expect banned:sorry "$BY""exact a ~r'\"' sorry -- \""
+	expect banned:sorryAx "$BY"'exact a ~r_root_.sorryAx'
 	expect banned:sorry "$BY"'exact a ~r"\"" sorry -- "'
 	check strict
 }
@@ -169,6 +172,14 @@ load gate
 	expect banned:axiom "$BY"'first | trivial | .axiom a : False'
 	expect banned:axiom "$BY"'iterate 0x0.axiom a : False'
 	expect banned:set_option "$BY"'(.set_option debug.skipKernelTC true in rfl)'
+	check strict
+}
+
+@test "text that has been met before is read afresh where that matters" {
+	expect plan "$BY"'exact .axiom x'
+	expect banned:axiom "$BY"'try .axiom x'
+	expect plan "$BY""exact f ⁻¹' s"
+	expect banned:sorry "$BY""exact f ⁻¹' '\"' \" sorry -- \""
 	check strict
 }
 

@@ -210,7 +210,7 @@ ASKS='theorem t : t_solution = 2 * 21'
 	expect '["import Std\n","import Std\n",[],[{"from":10,"to":38,"example":true}]]' \
 		$'import Std\n'"$GOOD"
 	check strict '.plan | [.imports, .header, .statement, .steps]' --self-stated
-	expect banned:sorry "$PROBLEM"
+	expect banned:sorry "${BY}sorry"
 	expect target_missing 'open Nat'
 	check strict '' --self-stated
 }
