@@ -10,6 +10,7 @@ opening() {
 			certificate: 256, threads: 64}} | '"${1:-.}"
 }
 
+# shellcheck disable=SC2016
 REQUESTS='
 def plan($id): {schema: 1, id: $id, policy: "strict", policy_hash: "ff",
 	problem: "dd", code: "proof \($id)", plan: {header: "", steps: []},

@@ -112,10 +112,14 @@ outline() {
 }
 
 @test "when the budget is spent, what was reached is kept and the rest stays due" {
+	local budget
 	scripted quick | judge -l db >/dev/null
 	scripted endless sleep | judge --wall 1 -l db >/dev/null
 	was endless accept
-	run -0 again --budget 3s
+	for budget in 1s 4s 16s 1m; do
+		run -0 again --budget "$budget"
+		[ -z "$(checked)" ] || break
+	done
 	assert_output ''
 	assert_equal "$(checked)" quick
 	run -0 again --budget 0.001

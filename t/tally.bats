@@ -87,7 +87,7 @@ print(json.dumps([round(s.mean(s.mean(map(max, itertools.combinations(p, k)))
 }
 
 @test "latency is by nearest rank, over the jobs that Lean ran" {
-	verdicts '(range(200; 0; -1) as $n | yes("a") | .ms = {queue: 1, prove: $n, judge: 5, cpu: 2}),
+	verdicts '(yes("a") | .ms = {queue: 1, prove: range(200; 0; -1), judge: 5, cpu: 2}),
 		(no("a") | .ms = {queue: 0, prove: 0, judge: 0, cpu: 0} | times(500))' >in
 	assert_equal "$(figure '.latency_ms | [.jobs, .total]' in)" \
 		'[200,{"p50":105,"p90":185,"p99":203,"max":205}]'

@@ -1,5 +1,6 @@
 /* When a stored verdict may stand in for a new one. */
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,7 +39,7 @@ cache_key(struct ledger *l, const struct json *line, uint8_t key[DIGEST_SIZE])
 static double
 figure(const struct json *v)
 {
-	return strtod(json_is(v, JSON_NUMBER) ? v->raw : "nan", NULL);
+	return json_is(v, JSON_NUMBER) ? strtod(v->raw, NULL) : NAN;
 }
 
 /* How much of a limit the work took.  Only time is measured. */
@@ -51,7 +52,7 @@ taken(const struct json *limit, const struct json *ms)
 		return (figure(json_get(ms, "prove")) +
 			   figure(json_get(ms, "judge"))) /
 		    1000;
-	return figure(NULL);
+	return NAN;
 }
 
 /*
