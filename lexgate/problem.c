@@ -240,8 +240,13 @@ problem_piece(const struct problem *p, uint32_t i, struct buf *out)
 	uint32_t from = command_start(s, c);
 	uint32_t last = (c->role == CONTEXT ? c->end : c->body) - 1;
 	const char *answer;
+	uint32_t start, stop;
 	size_t len;
 
+	/* A prover may be given this text, but not the answer before it. */
+	if (i > 0 && c[-1].role == HOLE &&
+	    answer_comment(s, c - 1, &start, &stop) && stop > from)
+		from = stop;
 	buf_add(out, s->text + from, token_end(s->tokens + last) - from);
 	if (c->role == TARGET)
 		buf_puts(out, " := by sorry");

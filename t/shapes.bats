@@ -164,9 +164,9 @@ ASKS='theorem t : t_solution = 2 * 21'
 	problem "$HOLE$ASKS := sorry" 42
 	expect "$want" "$GOOD"
 	problem "$HOLE--42"$'\n'"$ASKS := sorry"
-	expect "${want/target:/target: --42}" "$GOOD"
+	expect "$want" "$GOOD"
 	problem "$HOLE--41"$'\n'"$ASKS := sorry" 42
-	expect "${want/target:/target: --41}" "$GOOD"
+	expect "$want" "$GOOD"
 	check open "$PIECES"
 }
 

@@ -28,8 +28,10 @@ check_steps(const struct json *plan, const struct submission *job)
 			    memmem(text->raw, text->len, SECRET, 6) == NULL);
 			continue;
 		}
-		assert(json_integer(json_get(step, "from"), done, len, &from) == 0);
-		assert(json_integer(json_get(step, "to"), from + 1, len, &to) == 0);
+		assert(json_integer(json_get(step, "from"), done, len, &from) ==
+		    0);
+		assert(json_integer(json_get(step, "to"), from + 1, len, &to) ==
+		    0);
 		assert(utf8_span(job->code + from, (size_t)(to - from)) ==
 		    (size_t)(to - from));
 		done = to;
@@ -75,7 +77,8 @@ check_job(const struct submission *job)
 		/* No text of the candidate's brings about an error. */
 		assert((r->verdict == VERDICT_ERROR) ==
 		    (bare.verdict == VERDICT_ERROR));
-		assert(job->self_stated || strcmp(r->problem, bare.problem) == 0);
+		assert(
+		    job->self_stated || strcmp(r->problem, bare.problem) == 0);
 		assert(i == 0 || r[-1].verdict != VERDICT_INVALID ||
 		    r->verdict == VERDICT_INVALID);
 	}
@@ -111,7 +114,8 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	for (i = 0; i < nitems(names) && policies[i] == NULL; i++)
 		assert((policies[i] = policy_load(names[i])) != NULL);
-	if (memchr(data, '\0', size) != NULL || memmem(data, size, SECRET, 6) != NULL)
+	if (memchr(data, '\0', size) != NULL ||
+	    memmem(data, size, SECRET, 6) != NULL)
 		return -1;
 	if (!(job.self_stated = memchr(p, '\f', (size_t)(end - p)) == NULL)) {
 		job.statement = statement = field(&p, end, &job.statement_len);
