@@ -113,7 +113,7 @@ is_heading(const char *p)
 
 /* What to do with a file of a kind that we know and do not read; else NULL. */
 const char *
-format_foreign(struct source *s)
+format_foreign(const char *path, struct source *s)
 {
 	const char *line = first_line(s);
 	size_t i;
@@ -125,7 +125,10 @@ format_foreign(struct source *s)
 	if (s->text.len > 262 && memcmp(s->text.data + 257, "ustar", 5) == 0 &&
 	    s->text.data[99] == '\0')
 		return PACKED("tar", "tar -xOf");
-	if (is_heading(line))
+	if (is_heading(line) ||
+	    (*line != '{' && *line != '[' &&
+		(format_has_suffix(path, ".csv") ||
+		    format_has_suffix(path, ".tsv"))))
 		return TABLE("CSV",
 		    "read_csv(sys.argv[1], sep=None, engine=\"python\")");
 	return NULL;

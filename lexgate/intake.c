@@ -132,13 +132,27 @@ label(struct intake *in, const char *key, const struct json *v)
 	json_put(&in->job.labels, v);
 }
 
+/* A job in our own layout keeps its "problem_id", whatever else it has. */
+static void
+take_name(struct intake *in, const struct json *record)
+{
+	const struct options *o = in->job.options;
+	const struct json *name = json_get(record, "problem_id");
+
+	if (o->problems.count > 0 || o->layout.field[PART_PROBLEM_ID] != NULL ||
+	    json_get(record, "statement") == NULL ||
+	    catalog_name(name, &in->name) == -1)
+		name = layout_find(&o->layout, record, PART_PROBLEM_ID).value;
+	if ((in->has_name = catalog_name(name, &in->name) == 0))
+		label(in, "problem_id", name);
+}
+
 /* Returns NULL, or the limit that a label is over. */
 static const char *
 take_labels(struct intake *in, const struct record *rec)
 {
 	const struct options *o = in->job.options;
 	struct field id = layout_find(&o->layout, rec->root, PART_ID);
-	struct field name = layout_find(&o->layout, rec->root, PART_PROBLEM_ID);
 	struct field meta = layout_find(&o->layout, rec->root, PART_META);
 
 	if (id.value != NULL && is_id(id.value))
@@ -151,8 +165,7 @@ take_labels(struct intake *in, const struct record *rec)
 			    "4 KiB",
 			    id.name);
 	}
-	if ((in->has_name = catalog_name(name.value, &in->name) == 0))
-		label(in, "problem_id", name.value);
+	take_name(in, rec->root);
 	if (meta.value == NULL)
 		return NULL;
 	if (record_dropped(meta.value) || meta.value->len > STRING_MAX)
@@ -283,7 +296,7 @@ intake_file(struct intake *in, const char *path, struct source *s)
 	source_start(s);
 	if (format_has_suffix(path, ".lean"))
 		return take_text(in, s, true);
-	if ((advice = format_foreign(s)) != NULL) {
+	if ((advice = format_foreign(path, s)) != NULL) {
 		s->error = advice;
 		return INTAKE_BAD_FILE;
 	}

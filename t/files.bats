@@ -62,11 +62,13 @@ as_clean() {
 	printf 'PAR1\025\0' >a
 	printf '\357\273\277"id";statement;proof\r\n1;"theorem\n";x\n' >b
 	printf '\050\265\057\375\0' >c
-	run -100 gated a b c clean
+	printf 'Title\nx,y\n' >d.csv
+	run -100 gated a b c d.csv clean
 	assert_line -n 0 --regexp '^lexgate: a: .*Parquet.*to_json'
 	assert_line -n 1 --regexp '^lexgate: b: .*CSV.*to_json'
 	assert_line -n 2 --regexp '^lexgate: c: .*zstd -dc'
-	assert_line -n 3 '1 plan'
+	assert_line -n 3 --regexp '^lexgate: d.csv: .*CSV'
+	assert_line -n 4 '1 plan'
 }
 
 @test "blank lines count towards the line number that stands for an id" {

@@ -6,7 +6,7 @@ load helper
 load input
 
 @test "a plan carries the job's labels as they were given" {
-	echo '{"id":12345678901234567890,"problem_id":"p","meta":{"x":[1.50,null]},' \
+	echo '{"id":12345678901234567890,"problem_name":"q","problem_id":"p","meta":{"x":[1.50,null]},' \
 		"\"statement\":\"$STATEMENT\",\"proof\":\"$PROOF\"}" >in
 	run -0 lexgate in
 	assert_output --partial \

@@ -83,7 +83,7 @@ load input
 
 @test "shards share out every job once, and keep a problem's samples together" {
 	record 'range(3) as $k | range(20) as $n |
-		{id: "named\($n)", origin_problem_id: $n, problem_id: "\($n)_\($k)", statement: $S, proof: $P},
+		{id: "named\($n)", origin_problem_id: $n, problem_id: "\($n)_\($k)", formal_statement: $S, proof: $P},
 		{id: "bare\($n)", statement: "-- \($k)\ntheorem t : \($n) = \($n) := sorry", proof: $P}, "bad"' >in
 	for k in 0 1 2 3; do
 		gated --shard $k/3 in >shard$k || [ $? -eq 1 ]
