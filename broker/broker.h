@@ -100,6 +100,7 @@ STAILQ_HEAD(job_queue, job);
 struct task {
 	RB_ENTRY(task) tree;
 	TAILQ_ENTRY(task) queue; /* of its import set, or of the finished */
+	TAILQ_ENTRY(task) kin;	 /* those that wait with the same problem */
 	char key[HASH_SIZE];
 	struct job_queue jobs; /* empty once it is finished */
 	struct imports *imports;
@@ -150,6 +151,8 @@ struct imports {
 	size_t engines;
 	uint64_t turn_ends; /* the last job read when they came up */
 	struct task_queue queue;
+	struct task
+	    *unbegun; /* all before it are of problems that were begun */
 	size_t running;
 	bool yielding; /* it gets no more workers: another wants its place */
 	bool has_loaded, reported;

@@ -8,12 +8,16 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "broker.h"
 #include "io.h"
 #include "proofgate.h"
 
 #define NEVER INT64_MAX
+#define NS_PER_S 1000000000
+#define CROWD 64
+#define GATHER_NS 8000 /* between turns, for each descriptor */
 
 static struct watch {
 	const int *fd;
@@ -108,6 +112,24 @@ loop_forget(void)
 	wake_at = NEVER;
 }
 
+/*
+ * A turn of the loop costs in proportion to the descriptors, however few are
+ * ready.  With hundreds, turns are spaced out so that each serves several.
+ */
+static void
+gather(void)
+{
+	static struct timespec next;
+
+	if (count < CROWD)
+		return;
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
+	clock_gettime(CLOCK_MONOTONIC, &next);
+	next.tv_nsec += (long)count * GATHER_NS;
+	next.tv_sec += next.tv_nsec / NS_PER_S;
+	next.tv_nsec %= NS_PER_S;
+}
+
 void
 loop_wait(void)
 {
@@ -115,6 +137,7 @@ loop_wait(void)
 
 	if (caught == 0)
 		loop_watch(&signals, POLLIN, on_signal, NULL);
+	gather();
 	if (poll(polls, count, timeout()) == -1 && errno != EINTR)
 		stop(EXIT_MACHINE, "poll: %s", strerror(errno));
 	for (i = 0; i < count; i++)

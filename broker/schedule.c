@@ -9,41 +9,59 @@
 
 #define BUCKETS 8192
 
-/* Tasks queued, and workers last on it, by problem; collisions cost little. */
-static unsigned queued[BUCKETS], held[BUCKETS];
+/* By problem: the tasks that wait, and how many workers were last on it. */
+static struct bucket {
+	struct task_queue tasks;
+	unsigned workers;
+} buckets[BUCKETS];
+
+static struct bucket *
+bucket(uint32_t problem)
+{
+	struct bucket *b = &buckets[problem % BUCKETS];
+
+	if (TAILQ_EMPTY(&b->tasks))
+		TAILQ_INIT(&b->tasks);
+	return b;
+}
 
 /* Queues stay in the order of the input, so a retry goes near the front. */
 void
 schedule_add(struct task *t)
 {
-	struct task_queue *queue = &t->imports->queue;
-	struct task *later = TAILQ_LAST(queue, task_queue);
+	struct imports *s = t->imports;
+	struct task *later = TAILQ_LAST(&s->queue, task_queue);
 
-	if (later == NULL || later->number < t->number)
-		TAILQ_INSERT_TAIL(queue, t, queue);
-	else {
-		later = TAILQ_FIRST(queue);
+	if (later == NULL || later->number < t->number) {
+		TAILQ_INSERT_TAIL(&s->queue, t, queue);
+		TAILQ_INSERT_TAIL(&bucket(t->problem)->tasks, t, kin);
+	} else {
+		later = TAILQ_FIRST(&s->queue);
 		while (later->number < t->number)
 			later = TAILQ_NEXT(later, queue);
 		TAILQ_INSERT_BEFORE(later, t, queue);
+		TAILQ_INSERT_HEAD(&bucket(t->problem)->tasks, t, kin);
 	}
-	queued[t->problem % BUCKETS]++;
-	imports_touch(t->imports);
+	if (s->unbegun == NULL || t->number < s->unbegun->number)
+		s->unbegun = t;
+	imports_touch(s);
 }
 
 void
 schedule_remove(struct task *t)
 {
+	if (t->imports->unbegun == t)
+		t->imports->unbegun = TAILQ_NEXT(t, queue);
 	TAILQ_REMOVE(&t->imports->queue, t, queue);
-	queued[t->problem % BUCKETS]--;
+	TAILQ_REMOVE(&bucket(t->problem)->tasks, t, kin);
 }
 
 /* A worker goes from one problem to another; either may be 0, for none. */
 void
 schedule_move(uint32_t from, uint32_t to)
 {
-	held[from % BUCKETS] -= from != 0;
-	held[to % BUCKETS] += to != 0;
+	bucket(from)->workers -= from != 0;
+	bucket(to)->workers += to != 0;
 }
 
 static bool
@@ -76,24 +94,24 @@ same_problem(const struct imports *s, uint32_t problem, uint64_t horizon)
 {
 	struct task *t;
 
-	if (queued[problem % BUCKETS] == 0)
-		return NULL;
-	for (t = TAILQ_FIRST(&s->queue); t != NULL && t->number < horizon;
-	     t = TAILQ_NEXT(t, queue))
-		if (t->problem == problem)
+	TAILQ_FOREACH(t, &bucket(problem)->tasks, kin)
+		if (t->number >= horizon)
+			break;
+		else if (t->problem == problem && t->imports == s)
 			return t;
 	return NULL;
 }
 
 static struct task *
-fresh_problem(const struct imports *s, uint64_t horizon)
+fresh_problem(struct imports *s, uint64_t horizon)
 {
 	struct task *t;
 
-	for (t = TAILQ_FIRST(&s->queue); t != NULL && t->number < horizon;
-	     t = TAILQ_NEXT(t, queue))
-		if (held[t->problem % BUCKETS] == 0)
+	while ((t = s->unbegun) != NULL && t->number < horizon) {
+		if (bucket(t->problem)->workers == 0)
 			return t;
+		s->unbegun = TAILQ_NEXT(t, queue);
+	}
 	return TAILQ_FIRST(&s->queue);
 }
 
