@@ -101,6 +101,8 @@ settle(struct task *t, bool own)
 {
 	struct buf text = { 0 };
 
+	if (!own)
+		report(t->imports);
 	buf_printf(
 	    &text, "the imports do not load: %s", buf_str(&t->imports->why));
 	outcome_make(&t->outcome, own ? "compile_error" : "reference_invalid",
@@ -113,25 +115,25 @@ settle(struct task *t, bool own)
 }
 
 /*
- * The set is to blame.  Self-stated imports are the candidate's own, and so
- * can neither earn an error nor stop the run.
+ * Other sets load and this one does not.  If it once did, the fault is ours.
+ * Otherwise self-stated imports, being the candidate's own, can neither earn an
+ * error nor stop the run.
  */
 void
 blame_tasks(struct imports *s)
 {
 	struct task *t;
+	bool own;
 
-	while (!run.stopping && (t = TAILQ_FIRST(&s->queue)) != NULL)
-		if (STAILQ_FIRST(&t->jobs)->plan.self_stated)
-			settle(t, true);
-		else if (s->has_loaded || s->failure == FAILED_CANARY)
+	while (!run.stopping && (t = TAILQ_FIRST(&s->queue)) != NULL) {
+		own = STAILQ_FIRST(&t->jobs)->plan.self_stated;
+		if (s->has_loaded || (!own && s->failure == FAILED_CANARY))
 			stop(EXIT_MACHINE, "%s: the engine keeps failing: %s%s",
 			    imports_name(s), kind_of_failure(s),
 			    buf_str(&s->why));
-		else {
-			report(s);
-			settle(t, false);
-		}
+		else
+			settle(t, own);
+	}
 }
 
 /* A verdict from the ledger shows as well as any that its imports load. */

@@ -8,6 +8,8 @@
  * about to, the probe tries the empty one.
  */
 
+#include <sys/param.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -184,7 +186,10 @@ retire(struct imports *s)
 	enter(s, IMPORTS_COLD);
 }
 
-/* The last set to be used stays, however long the wait for more. */
+/*
+ * The last set to be used stays, however long the wait for more.  Nor does it
+ * go the moment that a stray job ends such a wait.
+ */
 static void
 step_ready(struct imports *s)
 {
@@ -193,9 +198,11 @@ step_ready(struct imports *s)
 	if (!is_unused(s))
 		return;
 	TAILQ_FOREACH(other, &live_imports, live)
-		if (other != s && other->used_at >= s->used_at) {
-			if (is_due(s->used_at + config.engine_idle * 1000))
-				retire(s);
+		if (other != s && other->state == IMPORTS_READY &&
+		    other->used_at >= s->used_at &&
+		    is_due(MAX(s->used_at, other->since) +
+			config.engine_idle * 1000)) {
+			retire(s);
 			return;
 		}
 }

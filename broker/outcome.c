@@ -10,7 +10,7 @@
 #include "proofgate.h"
 
 /* More would make a line that our own JSON reader refuses. */
-#define MESSAGES_MAX 20000
+#define MESSAGES_MAX 10000
 
 #define SELF_STATED                                                      \
 	"{\"source\":\"gate\",\"severity\":\"warning\","                 \

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Import sets, and which worker gets which job.
+# shellcheck disable=SC2016 # quoted for jq, or for another shell
 
 load helper
 load broker
@@ -44,8 +45,7 @@ served_by() {
 
 @test "repeats of one slow job do not fill the window while a worker is idle" {
 	plans '(plan("x"; "sleep") | .id = range(3000)), plan("last")' >"$WORK/in"
-	broker "${SCRIPTED[@]}" -j 2 <"$WORK/in" >"$OUT" 2>"$ERR" 3>&- &
-	BROKER=$!
+	start_on "$WORK/in" -j 2
 	eventually has_verdict last
 }
 
@@ -164,6 +164,25 @@ stall_supervisors() {
 	assert_status 111
 	assert_outcomes 'a error infrastructure'
 	assert_said 'even with no imports: no Init here'
+}
+
+@test "imports that once loaded are never blamed, even when self-stated" {
+	replace bin/supervisor <<-'EOF'
+		[ ! -e "$WORK/fail" ] || { rm "$WORK/fail"; exit 137; }
+		exec "$0.real" "$@"
+	EOF
+	start_broker --tries 1
+	send 'plan("a") | importing("A") | self_stated'
+	eventually has_verdict a
+	supervisor=$(named supervisor.real)
+	touch "$WORK/fail"
+	kill -KILL "$supervisor"
+	eventually test ! -e "/proc/$supervisor"
+	sync_broker sent
+	send 'plan("b") | importing("A") | self_stated'
+	await_broker
+	assert_status 111
+	assert_outcomes 'a accept' 'sent reject no_code' 'b error infrastructure'
 }
 
 @test "a failed canary is 111, and no job scores 0 for it" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Faults that are no job's own, signals, and what is left afterwards.
+# shellcheck disable=SC2016 # quoted for jq, or for another shell
 
 load helper
 load broker
@@ -128,9 +129,9 @@ fake_worker() {
 	counts 24 cat "$OUT"
 }
 
-# busy OPTION...: a broker with verdicts before and after a job that never ends.
+# A broker with verdicts before and after a job that never ends.
 busy() {
-	start_broker -j 2 "$@"
+	start_broker -j 2
 	send 'plan("a"), plan("slow"; "sleep"), plan("b"), plan("slower"; "sleep")'
 	eventually has_verdict a
 }
@@ -157,8 +158,7 @@ has_read_everything() {
 
 @test "after a signal, the verdicts that -k held back are written in their places" {
 	plans 'plan("slow"; "sleep"), refusal("a"), plan("slower"; "sleep")' >"$WORK/in"
-	broker "${SCRIPTED[@]}" -k <"$WORK/in" >"$OUT" 2>"$ERR" 3>&- &
-	BROKER=$!
+	start_on "$WORK/in" -k
 	eventually has_read_everything
 	kill -TERM "$BROKER"
 	await_broker

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Broker's side of the ledger.
+# shellcheck disable=SC2016 # quoted for jq, or for another shell
 
 load helper
 load broker

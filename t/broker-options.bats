@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Broker's settings, the pin, and how it shares the host.
+# shellcheck disable=SC2016 # quoted for jq, or for another shell
 
 load helper
 load broker
@@ -101,7 +102,6 @@ command_lines() {
 # on_host COMMAND...: run it where $WORK/cgroup and $WORK/proc/* are the host's.
 on_host() {
 	mkdir -p "$WORK/cgroup" "$WORK/proc"
-	# shellcheck disable=SC2016
 	unshare -Urm bash -ec 'mount --bind "$0/cgroup" /sys/fs/cgroup
 		for f in $(ls "$0/proc"); do mount --bind "$0/proc/$f" "/proc/$f"; done
 		exec "$@"' "$WORK" "$@" </dev/null

@@ -53,11 +53,16 @@ judge_input() {
 	broker "${SCRIPTED[@]}" "$@" <"$WORK/in" >"$OUT" 2>"$ERR" || status=$?
 }
 
+# start_on FILE [OPTION]...: start one in the background, as $BROKER.
+start_on() {
+	broker "${SCRIPTED[@]}" "${@:2}" <"$1" >"$OUT" 2>"$ERR" 3>&- &
+	BROKER=$!
+}
+
 # start_broker [OPTION]...: start one that reads what send writes.
 start_broker() {
 	mkfifo "$WORK/fifo"
-	broker "${SCRIPTED[@]}" "$@" <"$WORK/fifo" >"$OUT" 2>"$ERR" 3>&- &
-	BROKER=$!
+	start_on "$WORK/fifo" "$@"
 	exec {FEED}>"$WORK/fifo"
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What broker takes in and what it gives out.
+# shellcheck disable=SC2016 # quoted for jq, or for another shell
 
 load helper
 load broker
@@ -142,8 +143,7 @@ has_stalled() {
 @test "when nobody reads the verdicts, broker stops reading plans" {
 	plans 'range(20000) | refusal(.)' >"$WORK/in"
 	mkfifo "$WORK/verdicts"
-	broker "${SCRIPTED[@]}" <"$WORK/in" >"$WORK/verdicts" 2>"$ERR" 3>&- &
-	BROKER=$!
+	OUT=$WORK/verdicts start_on "$WORK/in"
 	exec {verdicts}<"$WORK/verdicts"
 	eventually has_stalled 0
 	assert [ "$(offset)" -lt 1000000 ]
@@ -154,8 +154,7 @@ has_stalled() {
 
 @test "under -k a slow first job holds back a window of verdicts, and no more" {
 	plans 'plan("slow"; "sleep"), (range(20000) | refusal(.))' >"$WORK/in"
-	broker "${SCRIPTED[@]}" -k --window 4 <"$WORK/in" >"$OUT" 2>"$ERR" 3>&- &
-	BROKER=$!
+	start_on "$WORK/in" -k --window 4
 	# That is well past the number of unfinished jobs that it would take.
 	eventually has_stalled 600000
 	assert [ "$(offset)" -lt 2000000 ]

@@ -73,6 +73,7 @@ sweep(const char *tmp)
 static int
 make_folder(void)
 {
+	static bool warned;
 	const char *tmp = getenv("TMPDIR");
 	int error;
 
@@ -82,9 +83,12 @@ make_folder(void)
 	snprintf(folder, sizeof(folder), "%s/" PREFIX "XXXXXX", tmp);
 	if (mkdtemp(folder) == NULL) {
 		error = errno;
-		warnx("make a folder in %s: %s; set TMPDIR to one that is "
-		      "writable",
-		    tmp, strerror(error));
+		if (!warned)
+			warnx(
+			    "make a folder in %s: %s; set TMPDIR to one that is "
+			    "writable",
+			    tmp, strerror(error));
+		warned = true;
 		errno = error;
 		return -1;
 	}
