@@ -21,6 +21,22 @@ examples() {
 	done
 }
 
+@test "the README's examples run as written" {
+	cd "$(open_dir)"
+	ln -s "$STAGE" build
+	ln -s "$STAGE/conf" conf
+	blocks() {
+		awk -v fence="\`\`\`$1" '/^```/ { on = $0 == fence; next } on' "$TOP/README.md"
+	}
+	run -0 env PATH=/usr/bin:/bin sh -ec "$(blocks sh)"
+	assert_output --partial '"verdict":"accept","reward":1'
+	run jq -r 'select(.verdict != "reject") | "\(.id) \(.verdict)"' verdicts.jsonl
+	assert_output 'proof accept'
+	blocks python >example.py
+	assert [ -s example.py ]
+	PYTHONPATH=$TOP/broker/python python3 example.py
+}
+
 @test "every program has a page, --help and --version, and its page names every option" {
 	for program in "$STAGE"/bin/* "$STAGE/libexec/engine"; do
 		name=${program##*/}
