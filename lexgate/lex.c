@@ -180,15 +180,16 @@ skip_blanks(const struct lexer *lx, const char *p, uint8_t *marks)
 		if (classes[(unsigned char)*p] == C_BLANK) {
 			*marks |= *p == '\n' ? T_LINE : 0;
 			p = skip_spaces(p + 1);
-		} else if (!opens_comment(p))
+			continue;
+		}
+		if (!opens_comment(p))
 			return p;
-		else if (*p == '-')
-			p = scan_line(p, lx->end);
-		else if ((end = scan_comment(p, lx->end)) != NULL) {
-			*marks |= p[2] == '!' ? T_MODULE_DOC : 0;
-			p = end;
-		} else
+		end = *p == '-' ? scan_line(p, lx->end) :
+				  scan_comment(p, lx->end);
+		if (end == NULL)
 			return p;
+		*marks |= p[0] == '/' && p[2] == '!' ? T_MODULE_DOC : 0;
+		p = end;
 	}
 }
 

@@ -124,7 +124,7 @@ is_head(const struct splitter *sp, uint32_t i)
 	}
 	if (word_is(t->word, IS_SOFT))
 		return t[1].kind == K_NAME &&
-		    (t->marks & T_LINE || sp->first != NONE);
+		    (t->marks & T_LINE || sp->first != NONE || sp->complete);
 	return word_is(t->word, IS_COMMAND) && !(t->marks & T_FIELD);
 }
 
