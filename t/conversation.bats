@@ -42,9 +42,9 @@ processes() {
 	said "$1" | cut -d' ' -f1 | sort -u | wc -l
 }
 
-# No job was scored, and the exit status says so.
+# unscored [LINE]: no job was scored but that one, and the exit status says so.
 unscored() {
-	assert_equal "$(jq -c 'select(.reward != null)' "$V")" ''
+	assert_equal "$(jq -c 'select(.reward != null)' "$V" | outcomes)" "${1:-}"
 	refute [ "$(<"$V.status")" -eq 0 ]
 }
 
@@ -272,13 +272,21 @@ the judge exited with status 125'
 }
 
 @test "no job is undecided if the judge refuses a true canary" {
-	PROBLEM='import Script.Harsh' ask a crash | verify --tries 2
-	unscored
+	PROBLEM='import Script.Harsh'
+	{
+		ask a
+		ask b crash
+	} | verify --tries 2
+	unscored 'a accept'
 }
 
 @test "no job is undecided if the judge accepts a false canary" {
-	PROBLEM='import Script.Lax' ask a eat | verify --tries 2 -m64
-	unscored
+	PROBLEM='import Script.Lax'
+	{
+		ask a
+		ask b eat
+	} | verify --tries 2 -m64
+	unscored 'a accept'
 }
 
 @test "a fork that cannot be had is never the job's fault" {
@@ -345,6 +353,7 @@ the judge exited with status 125'
 		verify
 	assert_equal "$(jq -ac .messages "$V")" \
 		'[{"source":"lean","severity":"info","pos":{"line":1,"column":0},"endPos":null,"data":"\ufffd\ufffd\ufffd!"}]'
+	refute grep -F '\ud' "$V" # jq mends surrogates by itself
 	for messages in 1 '[1]' '[{"severity":"fatal","data":""}]' \
 		'[{"severity":"info","data":{}}]' \
 		'[{"severity":"info","data":"","pos":{"line":-1,"column":0}}]'; do
