@@ -119,10 +119,10 @@ as_clean() {
 
 @test "a line on a pipe is answered while the pipe stays open" {
 	local answer line pid
-	mkfifo jobs answers
-	lexgate <jobs >answers 3>&- &
+	mkfifo input answers
+	lexgate <input >answers 3>&- &
 	pid=$!
-	exec 7>jobs 8<answers
+	exec 7>input 8<answers
 	for line in x '{"id":' "$(record '{statement: $S, proof: $P}')" '{"a":"b'; do
 		echo "$line" >&7
 		read -r -t 60 answer <&8
