@@ -294,7 +294,8 @@ take_answer(struct problem *p, const struct command *hole, struct buf *tokens)
 	if (term.ntokens == 0)
 		p->answer_fault = p->holes == 1 ?
 		    "the statement has an answer hole; give the answer in "
-		    "the job's `answer` field, or in a comment on the next line" :
+		    "the job's `answer` field, or in a comment on the next "
+		    "line" :
 		    "the statement has several answer holes; give each its "
 		    "answer in a comment on the next line";
 	else if (term.too_large || term.ncommands > 1 ||

@@ -185,7 +185,8 @@ check_syntax(struct review *r)
 
 	if (last->word == W_UNCLOSED) {
 		refuse(r, "parse_error", last->at, s->len,
-		    "this comment, string or name is malformed or never closed");
+		    "this comment, string or name is malformed or never "
+		    "closed");
 		return;
 	}
 	for (c = s->commands; c < s->commands + s->ncommands; c++)

@@ -21,10 +21,11 @@ static const char named[] =
     "<name> <unclosed> interpolated-string #command other-command "
     "reserved-name +native #print-axioms "
     ":= @[ ` | [ , . # - ( |>. + `( "
-    "abbrev add admit aesop all attr attribute axioms by #check class def deriving "
-    "end example import in instance lemma local meta module mutual namespace "
-    "native noncomputable open prelude #print priority private protected "
-    "public scoped section set_option sorry theorem universe unsafe where with";
+    "abbrev add admit aesop all attr attribute axioms by #check class def "
+    "deriving end example import in instance lemma local meta module mutual "
+    "namespace native noncomputable open prelude #print priority private "
+    "protected public scoped section set_option sorry theorem universe "
+    "unsafe where with";
 
 static const struct {
 	uint32_t traits;
