@@ -21,6 +21,7 @@
 #include "memory.h"
 #include "msg.h"
 #include "proc.h"
+#include "wall.h"
 #include "watch.h"
 #include "watchdog.h"
 
@@ -46,10 +47,7 @@ struct watched {
 	int64_t alarm;
 	int64_t cpu_start;
 	int64_t cpu_now;
-	int64_t wall_end;
-	int64_t wall_due;  /* when to look at that next */
-	int64_t queued;	   /* what it had waited for a CPU at the last look */
-	int64_t queued_at; /* ... or 0 before the first */
+	struct wall wall;
 
 	int64_t first_kib;
 	struct gauge gauge;
@@ -65,7 +63,7 @@ static RB_HEAD(roll, watched) roll = RB_INITIALIZER(&roll);
 RB_GENERATE_INTERNAL(
     roll, watched, link, by_pid, __attribute__((unused)) static)
 
-static int64_t next_patrol; /* no wall_due is earlier */
+static int64_t next_patrol; /* no wall.due is earlier */
 
 static struct watched *
 find(pid_t pid)
@@ -178,7 +176,6 @@ start(struct watched *w, const struct watch_request *r)
 {
 	bool same = w->memory_cap == amount(r->memory_kib) &&
 	    w->thread_cap == r->threads;
-	int64_t now = now_ms();
 
 	if (read_clock(w) == -1)
 		return WATCH_BLIND;
@@ -186,11 +183,9 @@ start(struct watched *w, const struct watch_request *r)
 	w->thread_cap = r->threads;
 	w->cpu_start = w->cpu_now;
 	w->cpu_end = w->cpu_now + amount(r->cpu_ms) * NS_PER_MS;
-	w->wall_end = now + amount(r->wall_ms);
-	w->wall_due = now + amount(r->wall_ms) / 16;
-	w->queued_at = 0;
-	if (w->wall_due < next_patrol)
-		next_patrol = w->wall_due;
+	wall_start(&w->wall, amount(r->wall_ms));
+	if (w->wall.due < next_patrol)
+		next_patrol = w->wall.due;
 	return same && w->alarm <= w->cpu_end ? WATCH_USAGE : examine(w);
 }
 
@@ -200,7 +195,7 @@ stop(struct watched *w)
 	enum watch_event event;
 	int64_t kib = memory_anonymous(w->statm);
 
-	w->cpu_end = w->wall_due = NEVER;
+	w->cpu_end = w->wall.due = NEVER;
 	if ((kib == 0 || kib > w->memory_cap) &&
 	    (event = examine(w)) != WATCH_USAGE)
 		return event;
@@ -250,37 +245,17 @@ budget_ended(pid_t pid)
 }
 
 /*
- * The wall clock is for a process that sleeps, not for one that a busy host
- * starves, so time spent waiting for a CPU is given back.  The first look comes
- * early, only to take a mark; most jobs are over by then.
- */
-static bool
-overdue(struct watched *w, int64_t now)
-{
-	int64_t queued = proc_queued(w->pid), credit = queued - w->queued;
-
-	if (credit > now - w->queued_at) /* several threads waited at once */
-		credit = now - w->queued_at;
-	if (w->queued_at != 0 && credit > 0)
-		w->wall_end += credit;
-	w->queued = queued;
-	w->queued_at = now;
-	w->wall_due = w->wall_end;
-	return w->wall_end <= now;
-}
-
-/*
  * The kernel looks at CPU timers only when its tick finds the process running,
  * and a process can arrange never to be.
  */
 static enum watch_event
 patrol(struct watched *w, int64_t now)
 {
-	if (w->wall_due <= now && overdue(w, now))
+	if (read_clock(w) == -1)
+		return WATCH_BLIND;
+	if (w->wall.due <= now && wall_spent(&w->wall, w->pid, w->cpu_now))
 		return WATCH_WALL;
-	if (read_clock(w) == 0 && w->cpu_now < w->alarm)
-		return WATCH_USAGE;
-	return examine(w);
+	return w->cpu_now < w->alarm ? WATCH_USAGE : examine(w);
 }
 
 /* Do what is due by the wall clock, and say when to come again. */
@@ -296,8 +271,8 @@ budget_patrol(int64_t now)
 	RB_FOREACH_SAFE(w, roll, &roll, next)
 		if ((event = patrol(w, now)) != WATCH_USAGE)
 			finish(w, event);
-		else if (w->wall_due < next_patrol)
-			next_patrol = w->wall_due;
+		else if (w->wall.due < next_patrol)
+			next_patrol = w->wall.due;
 	return next_patrol;
 }
 
@@ -346,7 +321,7 @@ enlist(const struct jail *j, struct watched *w)
 {
 	w->statm = -1;
 	w->memory_cap = w->thread_cap = NEVER;
-	w->cpu_end = w->wall_due = w->alarm = NEVER;
+	w->cpu_end = w->wall.due = w->alarm = NEVER;
 	w->pid = proc_of_pidfd(w->pidfd);
 	budget_ended(w->pid); /* one that had this pid before */
 	if (set_nonblock(w->channel) == -1 ||

@@ -126,25 +126,6 @@ proc_threads(pid_t pid, proc_fn *fn, void *arg)
 }
 
 static void
-add_queued(pid_t thread, void *sum)
-{
-	int64_t ns = proc_field(proc_read(thread, "schedstat"), " ");
-
-	if (ns > 0)
-		*(int64_t *)sum += ns;
-}
-
-/* The milliseconds for which its living threads have waited for a CPU. */
-int64_t
-proc_queued(pid_t pid)
-{
-	int64_t ns = 0;
-
-	proc_threads(pid, add_queued, &ns);
-	return ns / 1000000;
-}
-
-static void
 visit_children(pid_t thread, void *arg)
 {
 	struct visit *v = arg;

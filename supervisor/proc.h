@@ -18,7 +18,6 @@ pid_t proc_of_pidfd(int);
 bool proc_ended(int);
 bool proc_descends(pid_t, pid_t);
 int proc_threads(pid_t, proc_fn *, void *);
-int64_t proc_queued(pid_t);
 int proc_children(pid_t, proc_fn *, void *);
 void proc_sweep(void);
 

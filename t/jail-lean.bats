@@ -55,7 +55,7 @@ attack() {
 		attack name 'IO.print (← IO.FS.readFile "/proc/2/comm")'
 		attack engine 'discard (IO.FS.readBinFile "/proc/2/environ")'
 	} | lexgate -p open | broker -k -j1 >"$DIR/verdicts"
-	run -0 jq -j '.messages[].data | split("\n")[0] + "\n"' "$DIR/verdicts"
+	run -0 jq -r '.messages[0].data // empty | split("\n")[0]' "$DIR/verdicts"
 	assert_line -n 0 5 # 0 to 3, and the listing's own
 	assert_line -n 1 --regexp '^(engine|lean)'
 	assert_line -n 2 --partial "permission denied"

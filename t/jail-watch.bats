@@ -47,7 +47,10 @@ stopped.start(wall=1000)
 assert stopped.stop() == "usage"
 f.start(wall=1100)
 assert f.report() == "wall" and f.ended()
-assert stopped.do("raise")'
+assert stopped.do("raise")
+stopped.begin("spin 60000")
+stopped.start(wall=20)
+assert stopped.report() == "wall"'
 }
 
 @test "time spent waiting for a CPU does not count against the wall clock" {
