@@ -11,8 +11,11 @@
 #include "io.h"
 #include "proofgate.h"
 
-/* The pool grows past this while a task waits for another. */
-#define POOL_THREADS 1
+/*
+ * The pool grows while a task waits for another, but not while it waits for
+ * any of several, as tactics that race do.
+ */
+#define POOL_THREADS 2
 #define REQUEST_MAX (1024 * MIB)
 
 /* In the runtime, but not in its header. */

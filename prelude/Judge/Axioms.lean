@@ -37,7 +37,7 @@ result is recorded before it is complete.
 partial def axiomsUnder (base : Kernel.Environment) (table : Table) (name : Name) :
     EStateM Refusal Walk (Array Name) := do
   let pending := table[name]?
-  let imported := pending.isNone && base.const2ModIdx.contains name
+  let imported := pending.isNone && base.constants.map₁.contains name
   let walk ← get
   if let some found := (if imported then walk.imported else walk.others)[name]? then return found
   if pending.isNone && base.find? name matches some (.quotInfo _) then return #[]
