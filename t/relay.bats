@@ -158,11 +158,12 @@ same_as_local() {
 	RELAY=$(faulty_relay) PIN=$(printf %064d 7) machine other
 	pin=$(broker "${SCRIPTED[@]}" --print-pin | jq -r .hash)
 	mixed 12 >plans
-	run -0 submit --pin "$pin" <plans
+	run -0 submit --pin "${pin^^}" <plans
 	assert_equal "$(jq -r .pin.hash <<<"$output" | uniq -c | xargs)" "12 $pin"
 
 	run -111 submit --pin "$(printf %064d 8)" --wait 1 <plans
 	assert_output --regexp 'nobody serves queue default with pin 0+8, only with'
+	run -111 submit --pin '*' <plans
 }
 
 @test "a run without --pin keeps to one pin, and says so" {
@@ -229,7 +230,6 @@ same_as_local() {
 	run -100 submit plans
 	run -100 submit --nonsense
 	run -100 submit --queue 'a.>'
-	run -100 submit --pin '*'
 	run -100 submit --wait 0
 	run -100 relay submit -s "http://127.0.0.1:${PORTS[0]}"
 	run -100 relay serve -s "$URL" --queue

@@ -1,6 +1,7 @@
 #include <sys/signalfd.h>
 
 #include <bsd/stdlib.h>
+#include <ctype.h>
 #include <err.h>
 #include <getopt.h>
 #include <signal.h>
@@ -103,6 +104,22 @@ spelt_with(const char *s, const char *alphabet, size_t min, size_t max)
 	return s[n] == '\0' && n >= min && n <= max;
 }
 
+/* As for broker, a pin that is not to be had is the machine's fault. */
+static void
+take_pin(struct options *o, const char *value)
+{
+	static char hash[HASH_SIZE];
+	size_t i;
+
+	if (!spelt_with(value, HEX "ABCDEF", HASH_SIZE - 1, HASH_SIZE - 1))
+		errx(EXIT_MACHINE,
+		    "--pin %s: no machine has such a pin; see broker --print-pin",
+		    value);
+	for (i = 0; i < HASH_SIZE; i++)
+		hash[i] = (char)tolower((unsigned char)value[i]);
+	o->pin = hash;
+}
+
 static void
 take_option(struct options *o, int letter, const char *value)
 {
@@ -137,10 +154,7 @@ take_option(struct options *o, int letter, const char *value)
 		o->code = true;
 		break;
 	case 'P':
-		if (!spelt_with(o->pin = value, HEX, 1, HASH_SIZE - 1))
-			errx(EXIT_USAGE,
-			    "--pin %s: not a hash; see broker --print-pin",
-			    value);
+		take_pin(o, value);
 		break;
 	case 'H':
 	case 'V':

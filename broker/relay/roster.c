@@ -13,8 +13,8 @@
 struct member {
 	int64_t address;
 	int64_t heard;
-	enum fate fate; /* by its own account */
 	size_t workers;
+	enum fate fate; /* by its own account */
 	char pin[HASH_SIZE];
 };
 
