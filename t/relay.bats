@@ -314,11 +314,13 @@ same_as_local() {
 }
 
 @test "the local pipeline builds without libnats" {
-	run -0 make -C "$TOP" -nB all
+	# Lean may come with a cc of its own, which sees none of the system.
+	PATH=${PATH//"$LEAN_ROOT/bin:"/}
+	MAKEFLAGS='' run -0 make -sC "$TOP" -nB all
 	assert_output --partial -- -lnats
 	mkdir nats
 	echo '#error absent' >nats/nats.h
-	run -0 make -C "$TOP" -nB all CPPFLAGS="-I$PWD"
+	MAKEFLAGS='' run -0 make -sC "$TOP" -nB all CPPFLAGS="-I$PWD"
 	assert_output --partial 'build/bin/broker'
-	refute_output --partial relay
+	refute_output --partial build/bin/relay
 }

@@ -11,7 +11,7 @@ setup() {
 	STARTED=()
 	SERVERS=()
 	background "$NATS" reserve 6 >ports
-	eventually test -s ports
+	eventually has_lines ports 1
 	read -ra PORTS <ports
 	URL=nats://127.0.0.1:${PORTS[0]}
 }
