@@ -128,7 +128,7 @@ broker_of() {
 	server 0
 	submitter <(scripted job '')
 	for n in 1 2 3 4 5; do
-		FAULT=broken run -111 "$(faulty_relay)" serve -s "$URL"
+		FAULT=broken run -111 timeout 20 "$(faulty_relay)" serve -s "$URL"
 	done
 	RELAY=$(faulty_relay) machine sound
 	ends "$SUBMITTER" 0
