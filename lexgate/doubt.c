@@ -47,7 +47,7 @@ takes_letter(const char *symbol, const char *end)
 
 /*
  * Could what follows a symbol be part of it?  "//" and "\/" are Lean's own, so
- * a minus after them surely opens no comment.
+ * a minus after them opens no comment, unless another symbol runs into them.
  */
 void
 doubt_symbol(const struct lexer *lx, struct token *t, const char *end)
@@ -55,7 +55,8 @@ doubt_symbol(const struct lexer *lx, struct token *t, const char *end)
 	const char *start = lx->text + t->at;
 
 	if ((opens_comment(end) && !is_punctuation(lx, t)) ||
-	    (opens_comment(end - 1) && end[-1] != '/'))
+	    (opens_comment(end - 1) &&
+		(end[-1] != '/' || may_extend_symbol(lx, t))))
 		t->marks |= T_DOUBT | T_GLUED;
 	else if (takes_letter(start, end))
 		t->marks |= T_DOUBT;

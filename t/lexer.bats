@@ -51,7 +51,7 @@ load gate
 
 @test "a comment opener that touches an operator is refused as ambiguous" {
 	local glued
-	for glued in '+--' '<--' '*/- -/' ':=--' '//--' '≤/- -/' '·--'; do
+	for glued in '+--' '<--' '*/- -/' ':=--' '//--' '*//-' '≤/- -/' '·--'; do
 		expect parse_error "$BY""exact a $glued"$'\n    b'
 	done
 	expect 'parse_error banned:sorry' "$BY"'exact a +-- sorry'

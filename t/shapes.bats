@@ -27,11 +27,11 @@ ASKS='theorem t : t_solution = 2 * 21'
 	problem '/-- Doc. -/ theorem t : a + b = "x y" := sorry' 7 && expect plan "$GOOD"
 	problem 'theorem t : a + b = "x  y" := sorry' && expect plan "$GOOD"
 	problem "$HOLE$ASKS := sorry" '6*7' && expect plan "$GOOD"
-	problem "$HOLE-- 6 * 7"$'\n'"$ASKS := sorry" && expect plan "$GOOD"
 	problem "$HOLE$ASKS := sorry" 42 && expect plan "$GOOD"
+	problem "$HOLE-- 6 * 7"$'\n'"$ASKS := sorry" && expect plan "$GOOD"
 	check open
 	run -0 jq -sc 'map(.problem) as $all | $all | map(. as $p | $all | index($p))' plans
-	assert_output '[0,0,2,3,3,5]'
+	assert_output '[0,0,2,3,4,3]'
 }
 
 @test "imports are made canonical, and the header stops before the target's doc" {
