@@ -335,7 +335,7 @@ static bool
 check_doubt(struct review *r, const struct token *t)
 {
 	r->runs_code = true;
-	if (t->marks & T_SUPPLIED && r->problem->doubtful)
+	if (r->problem != NULL && r->problem->doubtful && t->marks & T_SUPPLIED)
 		return false;
 	if (t->marks & T_GLUED && r->policy->levels[SET_SYNTAX] == LEVEL_STRICT)
 		refuse(r, "parse_error", t->at, token_end(t) + 1,

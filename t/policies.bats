@@ -178,14 +178,14 @@ HEADER=$'import Std\nset_option maxHeartbeats 0\nopen Nat\ndef f := 1\n'
 
 @test "a refusal says where, why, and which policy would allow it" {
 	problem $'open Nat\ntheorem t (α : Type) : α = α := sorry'
-	local good=$'open Nat\ntheorem t (α : Type) : α = α := by\n  '
+	local begun=$'open Nat\ntheorem t (α : Type) : α = α := by\n  '
 	expect '1:5-1:8 the header differs from the problem'\''s: found `Int`, expected `Nat`; the relaxed policy would allow it' \
-		"${good/Nat/Int}rfl"
+		"${begun/Nat/Int}rfl"
 	expect '2:25-2:26 the signature differs from the problem'\''s: found `≍`, expected `=`; the relaxed policy would allow it' \
-		"${good/α = /α ≍ }rfl"
+		"${begun/α = /α ≍ }rfl"
 	expect '3:2-3:9 `run_tac` is banned by the strict policy; the open policy would allow it' \
-		"${good}run_tac x"
-	expect '3:2-3:7 `sorry` is banned by the strict policy' "${good}sorry"
+		"${begun}run_tac x"
+	expect '3:2-3:7 `sorry` is banned by the strict policy' "${begun}sorry"
 	check_messages strict
 }
 
