@@ -78,7 +78,7 @@ class Verifier:
         if server is not None and any(v is not None for v in local.values()):
             raise ValueError("with a server, project, workers, limits and"
                              ' ledger are for "relay serve" to choose')
-        flags = {**local, "pin": pin, "server": server}
+        flags = dict(local, pin=pin, server=server)
         self._form = form
         self._bin_dir = _absolute(bin_dir)
         self._gate = ["lexgate", f"--policy={policy}"]
