@@ -93,7 +93,7 @@ command_lines() {
 	{ cat "$WORK/engine" && echo; } >"$WORK/new"
 	chmod +x "$WORK/new" && mv "$WORK/new" "$WORK/engine"
 	send 'plan("b") | importing("Other")'
-	await_broker
+	end_broker
 	assert_status 111
 	assert_said 'changed during the run'
 	assert_outcomes 'a accept' 'b error infrastructure'
