@@ -9,10 +9,10 @@
 #include "review.h"
 
 static bool
-has_sorry(const struct lean *s, uint32_t from, uint32_t to)
+has_word(const struct lean *s, enum word word, uint32_t from, uint32_t to)
 {
 	for (; from < to; from++)
-		if (s->tokens[from].word == W_SORRY)
+		if (s->tokens[from].word == word)
 			return true;
 	return false;
 }
@@ -41,6 +41,17 @@ is_proof(const struct command *c)
 }
 
 /*
+ * May what is written of a body be thrown away?  One proof is as good as
+ * another, but data and helpers are part of the question.
+ */
+static bool
+is_sketch(const struct lean *s, const struct command *c)
+{
+	return is_proof(c) && !has_word(s, W_WHERE, c->body + 1, c->end) &&
+	    (c->word != W_EXAMPLE || s->tokens[c->body + 1].word == W_BY);
+}
+
+/*
  * Give a command its role, knowing those after it; returns what is wrong.  A
  * definition that a target comes after is not for the prover to choose, or it
  * could choose the question as the answer.
@@ -50,18 +61,21 @@ assign_role(struct problem *p, struct command *c)
 {
 	const struct lean *s = &p->source;
 	bool last = p->last_target == NONE;
+	uint32_t stub;
 
 	if (!is_proof(c) && !is_definition(c) && c->word != W_INSTANCE)
 		return NULL;
-	if ((c->body = command_stub(s, c)) == NONE) {
-		if (!has_sorry(s, c->signature, c->end))
-			return NULL;
-		if (!last && !is_proof(c))
-			return "a definition holds a `sorry`, so nothing that "
-			       "uses it can be proved; complete it";
-		c->body = command_body(s, c);
-	}
-	if (c->body == NONE || has_sorry(s, c->first, c->body))
+	stub = command_stub(s, c);
+	if (stub == NONE && !has_word(s, W_SORRY, c->signature, c->end))
+		return NULL;
+	c->body = command_body(s, c);
+	if (c->body < stub && has_word(s, W_SORRY, c->body, c->end) &&
+	    !is_sketch(s, c))
+		return "part of a definition is `sorry`; state that part as a "
+		       "theorem, or make the whole body one";
+	if (stub != NONE)
+		c->body = stub;
+	if (c->body == NONE || has_word(s, W_SORRY, c->first, c->body))
 		return "a signature holds a `sorry`; make an answer hole a "
 		       "definition of its own";
 	if (s->commands + c->outer != c)

@@ -165,8 +165,6 @@ check_self_stated(struct review *r)
 
 	if ((fault = imports_fault(s)) != NULL)
 		refuse(r, "header_mismatch", AT(s, 0), "%s", fault);
-	if (r->policy->levels[SET_TARGET] != LEVEL_STRICT)
-		return;
 	for (c = s->commands; c < s->commands + s->ncommands; c++)
 		if (c->word == W_THEOREM || c->word == W_LEMMA ||
 		    c->word == W_EXAMPLE)

@@ -88,10 +88,19 @@ def mapTactics (env : Environment) (kind : SyntaxNodeKind)
     let new := (f (old.map (·.value))).map ({ key := kind, declName, isBuiltin := true, value := · })
     { state with table := state.table.insert kind new }
 
-/-- `example …` as `def name …`. -/
-def exampleAsDef (stx : Syntax) (name : Name) : Syntax :=
-  let id := mkNode ``Parser.Command.declId #[mkIdentFrom stx[0] (rootNamespace ++ name), mkNullNode]
-  mkNode ``Parser.Command.definition #[mkAtomFrom stx[0] "def", id, stx[1], stx[2], mkNullNode]
+/--
+A declaration `example …` as `private def name variables …`. A definition takes
+only the section variables that its body uses, and a problem's `sorry` uses
+none; binding them all gives the problem and the candidate one type.
+-/
+def exampleAsDef? (stx : Syntax) (name : Name) (variables : Array Syntax) : Option Syntax := do
+  guard (stx.isOfKind ``Parser.Command.declaration && stx[1].isOfKind ``Parser.Command.example)
+  let (modifiers, keyword, signature, value) := (stx[0], stx[1][0], stx[1][1], stx[1][2])
+  let hidden := mkNullNode #[mkNode ``Parser.Command.private #[mkAtomFrom keyword "private"]]
+  let id := mkNode ``Parser.Command.declId #[mkIdentFrom keyword (rootNamespace ++ name), mkNullNode]
+  return stx.setArgs #[if modifiers[2].isNone then modifiers.setArg 2 hidden else modifiers,
+    mkNode ``Parser.Command.definition #[mkAtomFrom keyword "def", id,
+      signature.modifyArg 0 (·.modifyArgs (variables ++ ·)), value, mkNullNode]]
 
 /-- Where the declaration of `name` begins, if it was written and not generated. -/
 def declaredAt (env : Environment) (name : Name) : Option Position :=

@@ -50,11 +50,17 @@ def Progress.log (progress : Progress) (log : MessageLog) : Progress := { progre
   failed := progress.failed || log.unreported.any (·.severity matches .error) }
 
 /-- Names the `example`s in a command, counting on from the state. -/
-private def nameExamples (stx : Syntax) : StateM Nat Syntax :=
+private def nameExamples (scope : Command.Scope) (stx : Syntax) : StateM Nat Syntax :=
   stx.replaceM fun node => do
-    unless node.isOfKind ``Parser.Command.example do return none
-    let count ← modifyGet fun n => (n + 1, n + 1)
-    return Compat.exampleAsDef node (exampleRoot.str s!"n{count}")
+    let named := Compat.exampleAsDef? node (exampleRoot.str s!"n{← get}") (scope.varDecls.map (·.raw))
+    if named.isSome then modify (· + 1)
+    return named
+
+/-- Hides the section variables from a named `example`, which has bound them for itself. -/
+private def withoutVariables (run : Syntax → Command.State → BaseIO Command.State) (stx : Syntax)
+    (state : Command.State) : BaseIO Command.State := do
+  let scopes := state.scopes.modifyHead ({ · with varDecls := #[], varUIds := #[] })
+  return { ← run stx { state with scopes } with scopes := state.scopes }
 
 /-- Whether a linter's warning could decide the fate of this command. -/
 private def heedsLinters (state : Command.State) (stx : Syntax) : Bool :=
@@ -64,11 +70,12 @@ private def heedsLinters (state : Command.State) (stx : Syntax) : Bool :=
 /-- Elaborates one parsed command. -/
 private def Progress.command (progress : Progress) (manner : Manner) (input : Parser.InputContext)
     (parser : Parser.ModuleParserState) (stx : Syntax) : BaseIO Progress := do
-  let (stx, examples) :=
-    if manner.nameExamples then nameExamples stx progress.examples else (stx, progress.examples)
+  let (stx, examples) := if manner.nameExamples
+    then nameExamples progress.state.scopes.head! stx progress.examples else (stx, progress.examples)
   let thorough := manner.thorough || heedsLinters progress.state stx
   let run := (Compat.elaborate input parser · · thorough)
-  let state ← (if thorough then run else manner.around run) stx progress.state
+  let run := if thorough then run else manner.around run
+  let state ← (if examples == progress.examples then run else withoutVariables run) stx progress.state
   return { progress.log state.messages with
     state := { state with messages := {}, infoState := {} }
     trees := if manner.trees then progress.trees ++ state.infoState.trees.toArray else #[]

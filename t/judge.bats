@@ -185,6 +185,8 @@ HONEST='theorem("t", "True", "True.intro")'
 	assert_output accept
 	run ask '' '[]' < <(made "$HONEST" 'theorem("h", "False", "True.intro")')
 	assert_output --partial 'reject kernel_recheck_failed'
+	run ask '' '[]' < <(made "$HONEST" 'axiom("a", "Nat")' 'definition("d", "Nat", "a")')
+	assert_output --partial 'reject axiom:a'
 	run ask '' '[]' < <(made 'definition("d", "Nat", nat(1))')
 	assert_output --partial 'reject target_missing'
 }

@@ -8,7 +8,7 @@ load gate
 # judge POLICY [OPTION]...: what is wanted is "accept", or the reasons.
 judge() {
 	jobs_listed >listed
-	lexgate -p "$@" listed | broker -j1 >verdicts
+	lexgate -p "$@" listed | broker -j1 >verdicts || [ $? -eq 1 ]
 	compare verdicts 'if .verdict == "accept" then .verdict else .reasons | join(" ") end'
 }
 
@@ -50,4 +50,39 @@ judge() {
 	problem 'theorem t : True := sorry'
 	expect accept $'import Nonesuch\nmacro "go" : command => `(theorem $(Lean.mkIdent `t) : True := trivial)\ngo'
 	judge open
+}
+
+@test "an example means what it does to Lean, among variables and in a module" {
+	problem $'variable (n : Nat) (h : 0 < n)\nexample : n ≠ 0 := by sorry'
+	expect accept 'example : n ≠ 0 := by omega'
+	expect bridge_failed $'variable (cheat : False)\nexample : n ≠ 0 := cheat.elim'
+	problem $'module\npublic section\ndef k := 1\nexample : k = 1 := by sorry'
+	expect accept 'example : k = 1 := rfl'
+	judge relaxed
+}
+
+@test "a sorry in part of a definition or in a helper cannot be dropped with the rest" {
+	problem 'def f : Fin 3 := ⟨5, by sorry⟩'
+	expect unsupported_statement 'def f : Fin 3 := 0'
+	problem $'instance i : Inhabited (Fin 3) where\n  default := ⟨5, sorry⟩'
+	expect unsupported_statement 'instance i : Inhabited (Fin 3) := ⟨0⟩'
+	problem $'theorem t : True := trivial\nwhere aux : False := by sorry'
+	expect unsupported_statement 'theorem t : True := trivial'
+	problem $'example : True ∧ True := by\n  constructor <;> sorry'
+	expect accept 'example : True ∧ True := ⟨trivial, trivial⟩'
+	judge open
+}
+
+@test "code that can see the answer cannot put it in an axiom's name or an exit status" {
+	problem $'abbrev t_solution : Nat := sorry\ntheorem t : 100 + 73 = t_solution := by sorry' 173
+	expect axiom:withheld 'macro "leak" : command => do
+  let n := Lean.mkIdent (.mkSimple s!"answer_{t_solution}")
+  `(axiom $n : False
+    theorem $(Lean.mkIdent `f) : False := $n)
+leak
+theorem t : 100 + 73 = t_solution := f.elim'
+	expect crash '#eval (IO.Process.exit t_solution.toUInt8 : IO Unit)'
+	judge open
+	run -0 jq -c '[.reasons, .axioms, .messages[].data]' verdicts
+	refute_output --partial 173
 }

@@ -221,6 +221,6 @@ ASKS='theorem t : t_solution = 2 * 21'
 	expect header_mismatch "run_cmd x in import Std $GOOD"
 	expect header_mismatch "import Std in x $GOOD"
 	expect header_mismatch $'import «a\nb» '"$GOOD"
-	expect header_mismatch "$(printf 'import Std\n%.0s' {1..6000})$GOOD"
+	expect header_mismatch "$(printf 'import Std\n%.0s' {1..6000})"$'\n'"$GOOD"
 	check open '' --self-stated
 }

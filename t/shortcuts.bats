@@ -29,6 +29,8 @@ cases() {
 	case_ stored-tactic "$sum" 'k a b' $'theorem k (a b : Nat) (h : a < b := by\n  skip\n  assumption) : a + 1 ≤ b := h'
 	case_ definitional "$sum" 'by dsimp only [same]; exact h' 'theorem same (a : Nat) : a + 1 = a.succ := rfl'
 	case_ strict-linter "$sum" 'h' $'set_option warningAsError true in\ntheorem k (unused : 1 = 1) : True := trivial'
+	case_ nearly-too-deep ': True' "by $(printf 'have h : True := by %.0s' {1..42})trivial$(
+		for ((i = 41; i >= 0; i--)); do printf '\n%*sexact h' $((23 + 20 * i)) ''; done)"
 	case_ recursion '(n : Nat) : 0 + n = n' $'by\n  cases n with\n  | zero => rfl\n  | succ k => exact congrArg Nat.succ (t k)'
 }
 

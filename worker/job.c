@@ -175,6 +175,8 @@ describe(struct buf *b, const struct job *j, enum fate fate)
 		buf_printf(b, "could not be started: %s", strerror(f->error));
 	else if (f->exit == -1)
 		buf_puts(b, "could not be started within its limits");
+	else if (j->plan->secret && !j->about_problem)
+		buf_puts(b, "died");
 	else if (WIFSIGNALED(f->exit))
 		buf_printf(b, "was killed by signal %d", WTERMSIG(f->exit));
 	else
@@ -258,6 +260,16 @@ check_canary(const struct job *j)
 	result_free(&canary);
 }
 
+/* Code that can see the answer can name an axiom after it. */
+static void
+withhold_axioms(struct result *r)
+{
+	if (strstr(buf_str(&r->reasons), "\"axiom:") != NULL)
+		result_settle(r, "axiom:withheld");
+	if (r->verdict != VERDICT_ACCEPT)
+		buf_reset(&r->axioms);
+}
+
 static void
 retire_if_worn(struct fork *f, const struct limits *limits)
 {
@@ -279,6 +291,8 @@ job_run(struct worker *w, const struct plan *plan, struct result *result)
 		if (result->fault == NULL)
 			check_canary(&j);
 	}
+	if (plan->secret && plan->runs_code)
+		withhold_axioms(result);
 	retire_if_worn(&w->prover, &w->limits);
 	retire_if_worn(&w->judge, &w->limits);
 }

@@ -52,18 +52,19 @@ private def assemble (problem : Problem) (renamed : Renamed) :
       ⟨target.name, "bridge_failed", s!"{target.name} does not prove the problem's statement"⟩
   return (table, claims)
 
-/-- With no problem to prove, every theorem and `example` is audited. -/
+/-- With no problem to prove, all is audited but the axioms and programs that nothing uses. -/
 private def selfStated (renamed : Renamed) : Except Refusal (Array Name) := do
   let isExample (name : Name) := exampleRoot.isPrefixOf (privateToUserName (renamed.original name))
-  let roots := renamed.decls.filterMap fun decl =>
-    decl.names.head?.filter (decl.kernel matches .thmDecl _ || isExample ·)
-  if roots.isEmpty then refuse "target_missing" "no theorem is declared" else return roots
+  let isClaim (decl : Decl) := decl.kernel matches .thmDecl _ || decl.names.any isExample
+  let isDefinition (decl : Decl) := decl.isSafe && !(decl.kernel matches .axiomDecl _)
+  unless renamed.decls.any isClaim do refuse "target_missing" "no theorem is declared"
+  return (renamed.decls.filter fun decl => isClaim decl || isDefinition decl).map (·.names.head!)
 
 /-- The axioms under `roots`, which must all be allowed. -/
 private def checkAxioms (problem : Problem) (renamed : Renamed) (table : Table)
     (roots : Array Name) : AuditM (Array Name) := do
-  let found ← roots.foldlM (init := #[]) fun found root =>
-    union found <$> axiomsUnder problem.base table root
+  let found ← try roots.foldlM (fun found root => union found <$> axiomsUnder problem.base table root) #[]
+    catch refusal => throw { refusal with detail := refusal.detail.replace s!"{renamed.root}." "" }
   let axioms := (found.map renamed.original).qsort Name.lt
   let extra := (found.filter (!allowedAxioms.contains ·)).take 16
   if extra.isEmpty then return axioms

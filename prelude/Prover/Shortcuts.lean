@@ -43,7 +43,10 @@ partial def markSpine : Syntax → Syntax
 
 /-- Runs a step on the spine, unless the proof has already failed. -/
 def evalSpineStep : Tactic.Tactic := fun stx => do
-  unless (← Core.getMessageLog).hasErrors do return ← Tactic.evalTactic stx[0]
+  unless (← Core.getMessageLog).hasErrors do
+    -- The wrapper must not count toward `maxRecDepth`.
+    return ← withTheReader Core.Context (fun c => { c with currRecDepth := c.currRecDepth - 1 }) do
+      Tactic.evalTactic stx[0]
   (← Tactic.getUnsolvedGoals).forM (admitGoal ·)
   Tactic.setGoals []
 
