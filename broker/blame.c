@@ -9,7 +9,8 @@
 #include "io.h"
 #include "proofgate.h"
 
-#define JAIL_TRIES 3 /* before any jail has been built on this host */
+#define JAIL_TRIES 3  /* before any jail has been built on this host */
+#define OWN_REPORTS 8 /* candidates can name any number of import sets */
 
 static int64_t loaded_at = -1; /* when any engine last came up */
 static bool job_loaded;	       /* some job's import set did */
@@ -86,14 +87,35 @@ blame_toolchain(const struct imports *s)
 		    kind_of_failure(s), buf_str(&s->why));
 }
 
-static void
-report(struct imports *s)
+static const char *
+project_hint(void)
 {
-	if (s->reported)
+	return config.project == NULL ?
+	    "name the Lake project that has these libraries with -C" :
+	    "is -C the right project, and has lake build been run there?";
+}
+
+static void
+report(struct imports *s, bool own)
+{
+	static int own_reports;
+
+	if (s->reported || (own && own_reports == OWN_REPORTS))
 		return;
 	s->reported = true;
-	say("%s: these imports will not load, so their problems are invalid: %s",
-	    imports_name(s), buf_str(&s->why));
+	if (!own)
+		say("%s: these imports will not load, so their problems are "
+		    "invalid: %s",
+		    imports_name(s), buf_str(&s->why));
+	else if (s->failure == FAILED_IMPORT)
+		say("%s: Lean refuses these self-stated imports: %.2048s\n"
+		    "if they should load: %s",
+		    imports_name(s), buf_str(&s->why), project_hint());
+	else
+		say("%s: the engine fails on these self-stated imports: %s",
+		    imports_name(s), buf_str(&s->why));
+	if (own && ++own_reports == OWN_REPORTS)
+		say("no more self-stated imports that fail will be reported");
 }
 
 static void
@@ -101,12 +123,16 @@ settle(struct task *t, bool own)
 {
 	struct buf text = { 0 };
 
-	if (!own)
-		report(t->imports);
+	report(t->imports, own);
 	buf_printf(
 	    &text, "the imports do not load: %s", buf_str(&t->imports->why));
-	outcome_make(&t->outcome, own ? "compile_error" : "reference_invalid",
-	    "lean", buf_str(&text));
+	if (own && t->imports->failure != FAILED_IMPORT)
+		outcome_make(
+		    &t->outcome, "infrastructure", "limit", buf_str(&text));
+	else
+		outcome_make(&t->outcome,
+		    own ? "compile_error" : "reference_invalid", "lean",
+		    buf_str(&text));
 	buf_free(&text);
 	t->outcome.imports = own ? IMPORTS_UNTRIED : IMPORTS_FAILED;
 	t->assigned_at = now_ms();
@@ -116,8 +142,8 @@ settle(struct task *t, bool own)
 
 /*
  * Other sets load and this one does not.  If it once did, the fault is ours.
- * Otherwise self-stated imports, being the candidate's own, can neither earn an
- * error nor stop the run.
+ * So is a failed canary.  Otherwise self-stated imports cannot stop the run,
+ * and count against the candidate only if Lean itself refused them.
  */
 void
 blame_tasks(struct imports *s)
@@ -127,7 +153,7 @@ blame_tasks(struct imports *s)
 
 	while (!run.stopping && (t = TAILQ_FIRST(&s->queue)) != NULL) {
 		own = STAILQ_FIRST(&t->jobs)->plan.self_stated;
-		if (s->has_loaded || (!own && s->failure == FAILED_CANARY))
+		if (s->has_loaded || s->failure == FAILED_CANARY)
 			stop(EXIT_MACHINE, "%s: the engine keeps failing: %s%s",
 			    imports_name(s), kind_of_failure(s),
 			    buf_str(&s->why));
@@ -150,8 +176,5 @@ blame_at_end(void)
 {
 	if (job_loaded || !problem_failed || config.framed)
 		return;
-	stop(EXIT_MACHINE, "no import set would load; %s",
-	    config.project == NULL ?
-		"name the Lake project that has these libraries with -C" :
-		"is -C the right project, and has lake build been run there?");
+	stop(EXIT_MACHINE, "no import set would load; %s", project_hint());
 }

@@ -192,6 +192,7 @@ const char *child_describe(int);
 /* engine.c */
 void engines_start(struct imports *);
 void engines_watch(struct imports *);
+void engines_complaints(struct imports *, struct buf *);
 void engines_stop(struct imports *);
 
 /* fault.c */

@@ -87,6 +87,39 @@ on_complaint(void *e)
 	read_complaint(e);
 }
 
+static void
+drain_complaint(struct engine *e)
+{
+	int i;
+
+	for (i = 0; i < 64 && read_complaint(e) > 0; i++)
+		continue;
+}
+
+/* Add to "why" what the engines and their supervisors have written. */
+void
+engines_complaints(struct imports *s, struct buf *why)
+{
+	struct engine *e;
+
+	for (e = s->engine; e < s->engine + s->engines; e++) {
+		drain_complaint(e);
+		if (e->complaint.len > 0)
+			buf_printf(why, "\n%s", buf_str(&e->complaint));
+	}
+}
+
+static void
+refused(struct imports *s, enum failure failure, const char *message)
+{
+	struct buf why = { 0 };
+
+	buf_puts(&why, message);
+	engines_complaints(s, &why);
+	imports_failed(s, failure, buf_str(&why));
+	buf_free(&why);
+}
+
 static const char *
 after(const char *text, const char *word)
 {
@@ -110,9 +143,9 @@ on_answer(void *arg)
 	}
 	text[n] = '\0';
 	if ((message = after(text, "import ")) != NULL)
-		imports_failed(s, FAILED_IMPORT, message);
+		refused(s, FAILED_IMPORT, message);
 	else if ((message = after(text, "canary ")) != NULL)
-		imports_failed(s, FAILED_CANARY, message);
+		refused(s, FAILED_CANARY, message);
 	else if (strcmp(text, "ready") != 0)
 		imports_failed(
 		    s, FAILED_EXIT, "the engine's answer made no sense");
@@ -136,7 +169,7 @@ on_death(void *arg)
 {
 	struct engine *e = arg;
 	struct buf why = { 0 };
-	int i, status;
+	int status;
 
 	/* Its last words may have come while poll(2) was looking elsewhere. */
 	if (!e->ready && loop_ready(e->child.fd[ENGINE_CONTROL], POLLIN, 0))
@@ -144,8 +177,7 @@ on_death(void *arg)
 	if (e->child.lifeline == -1)
 		return;
 	status = child_status(&e->child);
-	for (i = 0; i < 64 && read_complaint(e) > 0; i++)
-		continue;
+	drain_complaint(e);
 	buf_printf(&why, "the engine's supervisor %s%s%s",
 	    child_describe(status), e->complaint.len > 0 ? ":\n" : "",
 	    buf_str(&e->complaint));

@@ -24,7 +24,8 @@ clean_slate(void)
 {
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
-	if (fcntl(STDIN_FILENO, F_GETFD) == -1)
+	if (fcntl(STDIN_FILENO, F_GETFD) == -1 &&
+	    (!config.print_pin || open("/dev/null", O_RDONLY) != STDIN_FILENO))
 		err(EXIT_MACHINE, "standard input");
 	if (fcntl(STDERR_FILENO, F_GETFD) == -1 &&
 	    open("/dev/null", O_WRONLY) != STDERR_FILENO)

@@ -13,10 +13,17 @@
 #include "io.h"
 #include "msg.h"
 #include "proofgate.h"
+#include "watch.h"
 
 #define STARTS_AT_ONCE 8 /* before the rest of the loop gets a turn */
 #define SETTLED_MS 10000 /* an idle death after this is no failure to start */
-#define BACKSTOP 10	 /* wall-clock budgets; a job can use several */
+
+/*
+ * In wall-clock budgets.  A candidate can use one in each of two forks, in each
+ * of three attempts: the first, the plain rerun and the retry.  Two more are
+ * for reading the problem and for the canary.
+ */
+#define BACKSTOP ((2LL * 3 + 2) * WATCH_STRETCH)
 
 struct worker {
 	struct child child;
@@ -119,8 +126,10 @@ take_fault(struct worker *w, const struct json *result)
 		json_get(json_first(json_get(result, "messages")), "data"),
 		&why) == -1)
 		json_string(kind, &why);
-	if (!no_fork && w->imports != NULL)
+	if (!no_fork && w->imports != NULL) {
+		engines_complaints(w->imports, &why);
 		imports_lost(w->imports, buf_str(&why));
+	}
 	fault(w, buf_str(&why), !no_fork);
 	buf_free(&why);
 }

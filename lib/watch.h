@@ -13,6 +13,7 @@
 #include <stdint.h>
 
 #define WATCH_HELLO "watch"
+#define WATCH_STRETCH 4
 
 enum watch_op {
 	WATCH_START, /* count from now; not answered */
@@ -21,7 +22,8 @@ enum watch_op {
 
 /*
  * The caps on memory and threads hold until the next WATCH_START.  Time spent
- * waiting for a CPU does not count against wall_ms.
+ * waiting for a CPU does not count against wall_ms, until WATCH_STRETCH times
+ * wall_ms have passed in all.
  */
 struct watch_request {
 	uint32_t op;

@@ -39,6 +39,7 @@ struct watched {
 	clockid_t clock;
 	timer_t timer;
 	bool timed;
+	bool dying; /* killed, and nothing but its pidfd is left open */
 
 	int64_t memory_cap; /* these are NEVER when they do not apply */
 	int64_t thread_cap;
@@ -95,28 +96,50 @@ report(const struct watched *w, enum watch_event event, int64_t kib)
 }
 
 static void
-release(struct watched *w)
+disconnect(struct watched *w)
 {
 	if (w->timed)
 		timer_delete(w->timer);
-	watchdog_close(w->pidfd);
 	watchdog_close(w->channel);
 	if (w->statm != -1)
 		close(w->statm);
+}
+
+static void
+release(struct watched *w)
+{
+	watchdog_close(w->pidfd);
 	free(w);
+}
+
+/* Until it has ended it has its memory, which the census must not count. */
+static void
+bury(struct watched *w)
+{
+	if (!proc_ended(w->pidfd))
+		return;
+	RB_REMOVE(roll, &roll, w);
+	release(w);
 }
 
 /* Say why, and then kill it, so that the reason is there before the death. */
 static void
 finish(struct watched *w, enum watch_event why)
 {
+	if (w->dying) {
+		bury(w);
+		return;
+	}
 	if (why == WATCH_BLIND && proc_ended(w->pidfd))
 		why = WATCH_GONE;
 	read_clock(w);
 	report(w, why, memory_anonymous(w->statm));
 	syscall(SYS_pidfd_send_signal, w->pidfd, SIGKILL, NULL, 0);
-	RB_REMOVE(roll, &roll, w);
-	release(w);
+	disconnect(w);
+	w->dying = true;
+	w->thread_cap = 0;
+	w->wall.due = NEVER;
+	bury(w);
 }
 
 static int
@@ -212,7 +235,7 @@ budget_request(pid_t pid)
 	struct watched *w;
 	ssize_t n;
 
-	if ((w = find(pid)) == NULL)
+	if ((w = find(pid)) == NULL || w->dying)
 		return;
 	if ((n = msg_recv(w->channel, &r, sizeof(r), NULL)) == -1 &&
 	    errno == EAGAIN)
@@ -231,7 +254,8 @@ budget_alarm(pid_t pid)
 	enum watch_event event;
 	struct watched *w;
 
-	if ((w = find(pid)) != NULL && (event = examine(w)) != WATCH_USAGE)
+	if ((w = find(pid)) != NULL && !w->dying &&
+	    (event = examine(w)) != WATCH_USAGE)
 		finish(w, event);
 }
 
@@ -269,7 +293,9 @@ budget_patrol(int64_t now)
 		return next_patrol;
 	next_patrol = now + PATROL_MS;
 	RB_FOREACH_SAFE(w, roll, &roll, next)
-		if ((event = patrol(w, now)) != WATCH_USAGE)
+		if (w->dying)
+			bury(w);
+		else if ((event = patrol(w, now)) != WATCH_USAGE)
 			finish(w, event);
 		else if (w->wall.due < next_patrol)
 			next_patrol = w->wall.due;
@@ -328,6 +354,7 @@ enlist(const struct jail *j, struct watched *w)
 	    !proc_descends(w->pid, j->keeper) ||
 	    RB_INSERT(roll, &roll, w) != NULL) {
 		report(w, proc_ended(w->pidfd) ? WATCH_GONE : WATCH_BLIND, 0);
+		disconnect(w);
 		release(w);
 	} else if (connect_to(w) == -1)
 		finish(w, WATCH_BLIND);

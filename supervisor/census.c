@@ -53,7 +53,7 @@ count(struct census *c, const struct jail *j)
 	size_t i;
 
 	*c = (struct census){ .members = c->members, .room = c->room };
-	c->missed = proc_children(j->keeper, enrol, c) == -1;
+	c->missed = proc_listed(j->keeper_children, enrol, c) == -1;
 	for (i = 0; i < c->count && c->threads <= j->processes; i++) {
 		m = &c->members[i];
 		if (memory_read(m->pid, &m->reading) == SIGHT_MISSED)

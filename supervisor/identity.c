@@ -89,22 +89,22 @@ stand_in(const struct stat *st)
 }
 
 /*
- * Root has named a scratch folder that nobody could not write.  Let the jail
- * act there, and only there, as the folder's owner.  Not every file system
+ * Root has named a folder that nobody could not use as it is meant to.  Let the
+ * jail act there, and only there, as the folder's owner.  Not every file system
  * can; the keeper finds out, and says so.
  */
 void
-identity_lend(const struct entry *scratch)
+identity_lend(const struct entry *e)
 {
 	struct tree_attributes set = { .set = TREE_MAP_IDS };
 	struct stat st;
 	int fd;
 
-	if (fstat(scratch->tree, &st) == -1 || st.st_uid == NOBODY ||
+	if (fstat(e->tree, &st) == -1 || st.st_uid == NOBODY ||
 	    (st.st_mode & S_IWOTH) != 0 || (fd = stand_in(&st)) == -1)
 		return;
 	set.user_namespace = (uint64_t)fd;
-	tree_set(scratch->tree, set);
+	tree_set(e->tree, set);
 	close(fd);
 }
 

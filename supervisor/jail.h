@@ -67,6 +67,7 @@ struct jail {
 	struct entry *view; /* parents before their children */
 	size_t entries;
 	pid_t keeper;
+	int keeper_children; /* its list of them in /proc */
 	int lifeline;
 };
 

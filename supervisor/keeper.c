@@ -140,6 +140,9 @@ keeper_start(struct jail *j)
 	if (j->keeper == 0)
 		keep(j, root);
 
+	/* Now, since hidepid will hide the keeper once it is not dumpable. */
+	if ((j->keeper_children = proc_open_children(j->keeper)) == -1)
+		fail("find the keeper in /proc (is it mounted with hidepid?)");
 	if (namespaces)
 		identity_map(j->keeper, root);
 	/* When the host runs short, let the jail go before its neighbours. */

@@ -8,6 +8,7 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "jail.h"
@@ -36,6 +37,22 @@ tree_set(int tree, struct tree_attributes set)
 	    AT_EMPTY_PATH | TREE_RECURSIVE, &set, sizeof(set));
 }
 
+/* Is it a folder that root made under a tight umask, and not the system's? */
+static bool
+closed_by_root(const struct entry *e)
+{
+	const mode_t open_to_all = S_IROTH | S_IXOTH;
+	struct stat st;
+
+	if ((strncmp(e->path, "/usr", 4) == 0 ||
+		strncmp(e->path, "/etc", 4) == 0) &&
+	    (e->path[4] == '/' || e->path[4] == '\0'))
+		return false;
+	return e->kind == KIND_READ && fstat(e->tree, &st) == 0 &&
+	    S_ISDIR(st.st_mode) && st.st_uid == 0 &&
+	    (st.st_mode & open_to_all) != open_to_all;
+}
+
 /*
  * Take a detached copy of every host path that is still wanted.  Root tries
  * from outside, where it can pass through anyone's folders, but in a container
@@ -60,7 +77,7 @@ mounts_take(struct jail *j, bool must)
 		set.set = attributes(e->kind);
 		if (tree_set(e->tree, set) == -1)
 			fail_host("lock %s", e->path);
-		if (e->kind == KIND_SCRATCH && !must)
+		if (!must && (e->kind == KIND_SCRATCH || closed_by_root(e)))
 			identity_lend(e);
 	}
 }

@@ -126,21 +126,53 @@ proc_threads(pid_t pid, proc_fn *fn, void *arg)
 }
 
 static void
+each_pid(const char *list, proc_fn *fn, void *arg)
+{
+	char *end;
+	pid_t pid;
+
+	for (; (pid = (pid_t)strtol(list, &end, 10)) > 0; list = end)
+		fn(pid, arg);
+}
+
+/* The list of the children of a process with one thread, for proc_listed(). */
+int
+proc_open_children(pid_t pid)
+{
+	char file[32];
+
+	snprintf(file, sizeof(file), "task/%d/children", pid);
+	return proc_open(pid, file, O_RDONLY);
+}
+
+int
+proc_listed(int fd, proc_fn *fn, void *arg)
+{
+	struct buf list = { 0 };
+	char text[4 * KIB];
+	ssize_t n;
+
+	while ((n = pread(fd, text, sizeof(text), (off_t)list.len)) > 0 &&
+	    !list.failed)
+		buf_add(&list, text, (size_t)n);
+	if (n == 0)
+		each_pid(buf_str(&list), fn, arg);
+	buf_free(&list);
+	return n == 0 ? 0 : -1;
+}
+
+static void
 visit_children(pid_t thread, void *arg)
 {
 	struct visit *v = arg;
 	struct buf list = { 0 };
-	char file[32], path[NAME_SIZE], *end;
-	const char *p;
-	pid_t child;
+	char file[32], path[NAME_SIZE];
 
 	snprintf(file, sizeof(file), "task/%d/children", thread);
 	if (read_file(locate(path, v->pid, file), TEXT_MAX, &list) == -1 &&
 	    errno != ENOENT && errno != ESRCH)
 		v->error = errno;
-	for (p = buf_str(&list); (child = (pid_t)strtol(p, &end, 10)) > 0;
-	     p = end)
-		v->fn(child, v->arg);
+	each_pid(buf_str(&list), v->fn, v->arg);
 	buf_free(&list);
 }
 

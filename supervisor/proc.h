@@ -19,6 +19,8 @@ bool proc_ended(int);
 bool proc_descends(pid_t, pid_t);
 int proc_threads(pid_t, proc_fn *, void *);
 int proc_children(pid_t, proc_fn *, void *);
+int proc_open_children(pid_t);
+int proc_listed(int, proc_fn *, void *);
 void proc_sweep(void);
 
 #endif

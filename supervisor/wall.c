@@ -1,6 +1,7 @@
 /*
  * The wall clock is for a process that sleeps, not for one that a busy host
- * starves, so time spent waiting for a CPU is given back.
+ * starves, so time spent waiting for a CPU is given back, up to a limit.
+ * Threads wait side by side, so it is the longest wait of any one that counts.
  */
 
 #include <sys/param.h>
@@ -10,13 +11,34 @@
 #include "io.h"
 #include "proc.h"
 #include "wall.h"
+#include "watch.h"
 
 #define RECHECK_MS 10
 
 struct queue {
+	struct wall *wall;
 	int64_t ns;
 	bool runnable;
 };
+
+/* How much of a thread's wait has come since the first look, maybe this one. */
+static int64_t
+since_mark(struct wall *w, pid_t thread, int64_t ns)
+{
+	int i;
+
+	if (w->marked_at == 0) {
+		if (w->marked < WALL_MARKS) {
+			w->marks[w->marked].thread = thread;
+			w->marks[w->marked++].ns = ns;
+		}
+		return 0;
+	}
+	for (i = 0; i < w->marked; i++)
+		if (w->marks[i].thread == thread)
+			return ns - w->marks[i].ns;
+	return ns;
+}
 
 static void
 add_thread(pid_t thread, void *arg)
@@ -28,7 +50,8 @@ add_thread(pid_t thread, void *arg)
 	if (status != NULL && strstr(status, "\nState:\tR") != NULL)
 		q->runnable = true;
 	if ((ns = proc_field(proc_read(thread, "schedstat"), " ")) > 0)
-		q->ns += ns;
+		ns = since_mark(q->wall, thread, ns);
+	q->ns = MAX(q->ns, ns);
 }
 
 /* The first look comes early, to take a mark; most jobs are over by then. */
@@ -37,7 +60,9 @@ wall_start(struct wall *w, int64_t ms)
 {
 	int64_t now = now_ms();
 
-	*w = (struct wall){ .due = now + ms / 16, .end = now + ms };
+	*w = (struct wall){ .due = now + ms / 16,
+		.end = now + ms,
+		.limit = now + WATCH_STRETCH * ms };
 }
 
 /*
@@ -48,22 +73,21 @@ wall_start(struct wall *w, int64_t ms)
 bool
 wall_spent(struct wall *w, pid_t pid, int64_t cpu)
 {
-	struct queue q = { 0 };
+	struct queue q = { .wall = w };
 	int64_t known, queued, now = now_ms();
 
+	if (now >= w->limit)
+		return true;
 	proc_threads(pid, add_thread, &q);
-	queued = q.ns / 1000000;
-	if (w->marked_at == 0) {
+	if (w->marked_at == 0)
 		w->marked_at = now;
-		w->marked_queued = queued;
-	}
-	/* Several threads may wait at once, and some may since have exited. */
-	queued = MIN(queued - w->marked_queued, now - w->marked_at);
+	/* The thread that waited longest may since have exited. */
+	queued = MIN(q.ns / 1000000, now - w->marked_at);
 	w->credit = MAX(w->credit, queued);
 
 	known = !q.runnable ? now : cpu > w->looked_cpu ? w->looked_at : 0;
 	w->looked_at = now;
 	w->looked_cpu = cpu;
-	w->due = MAX(w->end + w->credit, now + RECHECK_MS);
+	w->due = MIN(MAX(w->end + w->credit, now + RECHECK_MS), w->limit);
 	return w->end + w->credit <= known;
 }

@@ -8,13 +8,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define WALL_MARKS 128
+
 struct wall {
-	int64_t due; /* when to look next */
-	int64_t end; /* had it never waited for a CPU */
+	int64_t due;   /* when to look next */
+	int64_t end;   /* had it never waited for a CPU */
+	int64_t limit; /* however long it waits */
 	int64_t credit;
 	int64_t marked_at; /* the first look, or 0 */
-	int64_t marked_queued;
-	int64_t looked_at; /* the last */
+	struct {
+		pid_t thread;
+		int64_t ns; /* what it had waited by then */
+	} marks[WALL_MARKS];
+	int marked;
+	int64_t looked_at; /* the last look */
 	int64_t looked_cpu;
 };
 

@@ -149,11 +149,41 @@ stall_supervisors() {
 	assert_outcomes 'a error reference_invalid' 'b accept'
 }
 
-@test "self-stated imports earn a compile_error, however they fail" {
-	judge '("Script.Missing", "Script.Dies", "Script.BadCanary", "X" * 70000) as $name
+@test "self-stated imports earn a compile_error only when Lean refuses them" {
+	judge '("Script.Missing", "X" * 70000) as $name
 		| plan(0) | importing($name) | self_stated' --tries 2
 	assert_status 0
-	assert_counts '4 reject compile_error'
+	assert_counts '2 reject compile_error'
+	assert_said 'Lean refuses these self-stated imports'
+	assert_said 'with -C'
+}
+
+@test "an engine that fails on self-stated imports scores nothing" {
+	judge 'plan("a") | importing("Script.Dies") | self_stated' --tries 2
+	assert_status 1
+	assert_outcomes 'a error infrastructure'
+	judge 'plan("a") | importing("Script.BadCanary") | self_stated' --tries 2
+	assert_status 111
+	assert_outcomes 'a error infrastructure'
+}
+
+@test "what was written to standard error goes with a refusal of imports" {
+	printf '#!/bin/sh\n[ "$1" = --toolchain ] && echo scripted / && exit\n%s\n' \
+		'head -c 1 <&3 >/dev/null; echo a hint >&2; printf "import no" >&3' >"$WORK/engine"
+	chmod +x "$WORK/engine"
+	judge 'plan("a")' --engine "$WORK/engine"
+	assert_said 'a hint'
+}
+
+@test "memory hogs that are being killed do not count against their engine" {
+	judge 'range(12) | plan(.; "eat")' -j 4 -m 100 --engine-memory 100 --tries 1
+	assert_status 0
+	assert_every '.reward == 0'
+}
+
+@test "--print-pin needs no standard input" {
+	broker "${SCRIPTED[@]}" --print-pin <&- >"$OUT"
+	assert_every 'has("hash")'
 }
 
 @test "self-stated imports are not blamed when the engine cannot load anything" {

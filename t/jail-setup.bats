@@ -137,3 +137,25 @@ breaks() {
 	}
 	in_tiers none check
 }
+
+@test "a folder made under umask 077 can be read, and nothing beside it" {
+	check() {
+		chmod -R go-rwx "$DIR/shown"
+		run -0 jail cat "$DIR/shown/file"
+		assert_output shown
+		run -1 jail cat "$DIR/secret"
+		run -1 jail touch "$DIR/shown/file"
+	}
+	in_tiers namespaces check
+}
+
+@test "memory is measured where /proc hides other users' processes" {
+	local hide=(unshare -rmpf)
+	become user
+	TIER=namespaces
+	furnish
+	[ "$(id -u)" -ne 0 ] || hide=(unshare -mpf)
+	run -137 "${hide[@]}" sh -c 'mount -t proc -o hidepid=2 proc /proc && "$@"' sh \
+		"${SUPERVISOR[@]}" -m 16 -- sh -c 'tail /dev/zero'
+	assert_line --partial "over the cap"
+}

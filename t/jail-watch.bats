@@ -65,7 +65,11 @@ for rival in (rivals := [Fork() for _ in range(7)]):
 f = Fork()
 f.begin("spin 60000")
 f.start(cpu=150, wall=600)
-assert f.report() == "cpu"'
+assert f.report() == "cpu"
+f = Fork()
+f.begin("spin 60000")
+f.start(cpu=1000, wall=200)
+assert f.report() == "wall"'
 }
 
 @test "a process over its cap on memory is killed alone, long before it is done" {
