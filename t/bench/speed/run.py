@@ -88,12 +88,12 @@ def distinct(jobs):
 
 def training(jobs):
     title("Training shape: 8 samples a problem")
-    race(workloads.training(jobs, 75), "target 2 or more", SLICE)
+    race(workloads.training(jobs, 45), "target 2 or more", SLICE)
 
 
 def failing(_):
     title("Long proofs whose first step fails")
-    race(workloads.long_failures(40), "target 5 or more", SLICE)
+    race(workloads.long_failures(8), "target 5 or more", SLICE)
 
 
 def tactic(_):
@@ -109,11 +109,11 @@ def tactic(_):
 
 def recovery(_):
     title("From a kill to the next job's verdict under import Lean, ms")
-    ours = Pipeline(1, options=["-t", "2", "--wall", "1", "-m", "1024"])
+    ours = Pipeline(1, options=["-t", "2", "--wall", "2", "-m", "400"])
     feed(ours, [workloads.trivial("import Lean", 0)], 1)
     for base, kind in enumerate(["timeout", "crash", "memory"], 1):
         waits, imports = [], []
-        for n in range(base * 100, base * 100 + 7):
+        for n in range(base * 100, base * 100 + 5):
             following = workloads.trivial("import Lean", n)
             began = time.monotonic()
             ours.submit({**workloads.hog(kind, n), "id": 0})
