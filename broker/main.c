@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -170,6 +171,9 @@ main(int argc, char *argv[])
 	clean_slate();
 	if (!config.print_pin && (status = claim_host()) != 0)
 		return status;
+	/* All that we start inherit this: a wake-up then preempts nobody. */
+	if (sched_getscheduler(0) == SCHED_OTHER)
+		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
 	if (child_fork_spawner() == -1)
 		return EXIT_MACHINE;
 	if (loop_init() == -1)
