@@ -175,10 +175,10 @@ describe(struct buf *b, const struct job *j, enum fate fate)
 		buf_printf(b, "could not be started: %s", strerror(f->error));
 	else if (f->exit == -1)
 		buf_puts(b, "could not be started within its limits");
-	else if (j->plan->secret && !j->about_problem)
-		buf_puts(b, "died");
 	else if (WIFSIGNALED(f->exit))
 		buf_printf(b, "was killed by signal %d", WTERMSIG(f->exit));
+	else if (j->plan->secret && !j->about_problem)
+		buf_puts(b, "exited");
 	else
 		buf_printf(b, "exited with status %d", WEXITSTATUS(f->exit));
 }
