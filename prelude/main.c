@@ -150,7 +150,7 @@ import_and_fork(const struct options *o)
 int
 main(int argc, char *argv[])
 {
-	struct options o = { .control = -1 };
+	static struct options o = { .control = -1 };
 	int conversation[2], result;
 	sigset_t child;
 	size_t i;

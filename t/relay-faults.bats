@@ -67,11 +67,20 @@ broker_of() {
 	jq -se 'map(.id) | sort == [range(200)]' verdicts
 }
 
-@test "a long proof is not redelivered, and a busy queue is not unserved" {
+@test "a long proof is not redelivered, though a worker stands idle" {
+	server 0
+	machine one -j2
+	scripted long 'script: sleep=13000' >plans
+	run -0 submit <plans
+	assert_equal "$(outcomes <<<"$output")" 'long accept'
+	queue_is '.delivered.consumer_seq == 1'
+}
+
+@test "a busy queue is not unserved" {
 	server 0
 	machine one -j1
 	{
-		scripted long 'script: sleep=11500'
+		scripted long 'script: sleep=6500'
 		scripted next ''
 	} >plans
 	run -0 submit --wait 3 <plans

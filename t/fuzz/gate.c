@@ -97,7 +97,7 @@ field(const char **p, const char *end, size_t *len)
 	char *copy;
 
 	*len = (size_t)((stop != NULL ? stop : end) - *p);
-	assert((copy = malloc(*len)) != NULL);
+	assert((copy = malloc(*len > 0 ? *len : 1)) != NULL);
 	memcpy(copy, *p, *len);
 	*p = stop != NULL ? stop + 1 : end;
 	return copy;
