@@ -227,7 +227,10 @@ static void
 assign(struct worker *w, struct task *t)
 {
 	if (w->imports != t->imports && attach(w, t->imports) == -1) {
-		lose(w, "could not be given an engine");
+		if (errno == EPIPE || errno == ECONNRESET)
+			lose(w, child_describe(child_status(&w->child)));
+		else
+			lose(w, "could not be given an engine");
 		return;
 	}
 	schedule_remove(t);
