@@ -71,11 +71,13 @@ set_limits(const struct jail *j)
 static void
 reset_signals(void)
 {
+	static const unsigned long by_default[4];
 	sigset_t none;
 	int signo;
 
+	/* glibc will not reset its own two, and posix_spawn(3) ignores them. */
 	for (signo = 1; signo < NSIG; signo++)
-		signal(signo, SIG_DFL);
+		syscall(SYS_rt_sigaction, signo, by_default, NULL, NSIG / 8);
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 }
