@@ -172,6 +172,7 @@ lex_string(struct lexer *lx, struct token *t, const char *p)
 		t->marks |= T_DOUBT;
 	if (memchr(p, '{', (size_t)(end - p)) != NULL &&
 	    (lx->wary || before->kind != K_SYMBOL ||
+		lx->text[token_end(before) - 1] == '.' ||
 		word_is(before->word, IS_CLOSER))) {
 		t->marks |= T_DOUBT;
 		if (word_is(before->word, IS_TRACER))

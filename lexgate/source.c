@@ -160,11 +160,12 @@ source_more(struct source *s)
 	return s->text.len > had;
 }
 
-/* Four bytes tell the encoding; so does a shorter line. */
+/* Four bytes tell the encoding; so does a shorter line that is not empty. */
 static void
 take_start(struct source *s)
 {
-	while (s->text.len < 4 && strchr(buf_str(&s->text), '\n') == NULL &&
+	while (s->text.len < 4 &&
+	    (s->text.len == 0 || strchr(s->text.data + 1, '\n') == NULL) &&
 	    take(s, &s->text))
 		continue;
 }

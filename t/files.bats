@@ -188,3 +188,14 @@ as_clean() {
 	assert_output --regexp '^lexgate [0-9]'
 	run -100 lexgate --frobnicate
 }
+
+@test "UTF-16 that begins with a blank line is known when its first byte comes alone" {
+	run python3 -c '
+import socket, subprocess
+ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+text = "\n{\"statement\": \"example : True :=\", \"continuation\": \" trivial\"}\n".encode("utf-16-le")
+ours.send(text[:1]), ours.send(text[1:]), ours.close()
+subprocess.run(["lexgate"], stdin=theirs, check=True)'
+	assert_success
+	assert_output --partial '"plan":'
+}

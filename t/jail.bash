@@ -54,6 +54,7 @@ jail() {
 # contained ACTION...: the probe fails in the jail, and yet works outside.
 contained() {
 	local status=0
+	assert_equal "$(jail echo alive)" alive || return
 	jail "$PROBE" "$@" || status=$?
 	[ "$status" -eq 1 ] || fail "in the jail, status $status from: $*"
 	"${AS[@]}" "$PROBE" "$@"

@@ -140,6 +140,7 @@ load gate
 	expect banned:sorry "$BY"$'say "{\'"\'}"\n  sorry -- "'
 	expect banned:sorryAx "$BY"'say "{0xAsorryAx}"'
 	expect banned:set_option "$BY"'say "{set_option a true in b}"'
+	expect banned:sorry "$BY"'say x. "{sorry}"'
 	expect plan "$BY"'have s := "{sorry}"'
 	check strict
 }
