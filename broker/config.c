@@ -11,8 +11,9 @@
 #include "proofgate.h"
 
 #define DAY 86400LL
-#define TIB (1LL << 20) /* in MiB */
-#define LONG_ONLY 256	/* getopt's value for settings[0], had it no letter */
+#define TIB (1LL << 20)	    /* in MiB */
+#define CERTIFICATE_MAX 256 /* MiB: all that the judge's reader takes */
+#define LONG_ONLY 256 /* getopt's value for settings[0], had it no letter */
 
 struct config config = { .jail = "namespaces" };
 
@@ -243,6 +244,12 @@ config_parse(int argc, char *argv[])
 	if (config.no_reuse && config.ledger == NULL) {
 		warnx("--no-reuse: there is no ledger; name one with -l");
 		return PARSED_BAD;
+	}
+	if (config.certificate > CERTIFICATE_MAX) {
+		warnx(
+		    "--certificate %lld: using %d, the most that a judge reads",
+		    config.certificate, CERTIFICATE_MAX);
+		config.certificate = CERTIFICATE_MAX;
 	}
 	config.print_pin |= config.print_settings;
 	if (config.wall == 0)
