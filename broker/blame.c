@@ -29,6 +29,21 @@ blame_anything_loaded(void)
 }
 
 /*
+ * Compiled tactics only save time, so they may not be why a set is blamed.  If
+ * it does no better without them, its next chance begins with them again.
+ */
+static bool
+try_interpreted(struct imports *s)
+{
+	if (!(s->interpreted = engines_native(s)))
+		return false;
+	say_verbose("%s: trying without the compiled tactics: %s",
+	    imports_name(s), buf_str(&s->why));
+	s->evidence = s->failures = 0;
+	return true;
+}
+
+/*
  * Weigh the latest failure: is it time to stop trying?  Lean's own word is
  * enough, a kill may have come from anywhere, and what went wrong before the
  * engine ran says nothing about its imports.
@@ -59,7 +74,7 @@ blame_hopeless(struct imports *s)
 		s->evidence += config.tries;
 		break;
 	}
-	return s->evidence >= config.tries;
+	return s->evidence >= config.tries && !try_interpreted(s);
 }
 
 /* Has something else been seen to load, recently enough to clear the host? */

@@ -154,7 +154,8 @@ struct imports {
 	struct task
 	    *unbegun; /* all before it are of problems that were begun */
 	size_t running;
-	bool yielding; /* it gets no more workers: another wants its place */
+	bool yielding;	  /* it gets no more workers: another wants its place */
+	bool interpreted; /* it would not load with the compiled tactics */
 	bool has_loaded, reported;
 	long long failures; /* in a row, of any kind: they set the pace */
 	long long evidence; /* against the imports themselves */
@@ -190,6 +191,7 @@ void child_end(struct child *);
 const char *child_describe(int);
 
 /* engine.c */
+bool engines_native(const struct imports *);
 void engines_start(struct imports *);
 void engines_watch(struct imports *);
 void engines_complaints(struct imports *, struct buf *);

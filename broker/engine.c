@@ -51,15 +51,25 @@ start(struct imports *s, enum spawn kind)
 	return result;
 }
 
+/*
+ * For a module, Lean runs only part of a compiled library's initializers, and
+ * its code may then read a constant that is not there (lean4 issue 14359).
+ */
+bool
+engines_native(const struct imports *s)
+{
+	return run.toolchain.native && !s->module && !s->interpreted;
+}
+
 /* Judges see all of a module's imports, and load none of a project's code. */
 void
 engines_start(struct imports *s)
 {
 	struct buf why = { 0 };
+	bool native = engines_native(s);
 
-	if (start(s, SPAWN_ENGINE) == 0 &&
-	    (!(s->module || run.toolchain.native) ||
-		start(s, SPAWN_JUDGE_ENGINE) == 0))
+	if (start(s, native ? SPAWN_NATIVE_ENGINE : SPAWN_ENGINE) == 0 &&
+	    (!(s->module || native) || start(s, SPAWN_JUDGE_ENGINE) == 0))
 		return;
 	buf_printf(&why, "start a supervisor: %s", strerror(errno));
 	imports_failed(s, FAILED_SPAWN, buf_str(&why));

@@ -45,6 +45,7 @@ parse_options(int argc, char *argv[], struct options *o)
 	static const struct option known[] = {
 		{ "define", required_argument, NULL, 'D' },
 		{ "help", no_argument, NULL, 'h' },
+		{ "lacks", required_argument, NULL, 0 },
 		{ "load", required_argument, NULL, 'l' },
 		{ "private", no_argument, NULL, 'p' },
 		{ "serve", required_argument, NULL, 's' },
@@ -60,6 +61,8 @@ parse_options(int argc, char *argv[], struct options *o)
 		err(EXIT_MACHINE, NULL);
 	while ((c = getopt_long(argc, argv, "D:", known, NULL)) != -1)
 		switch (c) {
+		case 0:
+			break;
 		case 'D':
 			if (strchr(optarg, '=') == NULL)
 				errx(EXIT_USAGE, "-D %s: no value", optarg);

@@ -127,12 +127,31 @@ fake_elan() {
 	refute_output --partial predates
 }
 
+@test "engines are told the fixes that a toolchain lacks, and the pin has them" {
+	lacks() {
+		fake "$1" "$1"
+		using "$1" --engine /bin/true 2>/dev/null | jq -r .lacks
+	}
+	assert_equal "$(lacks 4.33.0)" \
+		--lacks=14582,14806,14807,14838,14843,15241,15288,15289
+	assert_equal "$(lacks 4.34.1)" --lacks=
+	mkdir edited
+	cp -R "$STAGE"/{libexec,prelude,conf} edited
+	TOOLCHAIN=edited/libexec/toolchain
+	before=$(pin 4.34.1 hash)
+	echo '4.30.0 long since: 1' >>edited/conf/advisories
+	assert_equal "$(pin 4.34.1 hash)" "$before"
+	echo '4.35.0 2 more: 7, 8' >>edited/conf/advisories
+	assert_equal "$(lacks 4.34.1)" --lacks=7,8
+	assert_not_equal "$(pin 4.34.1 hash)" "$before"
+}
+
 @test "the pin does not depend on where things are, nor on what is never loaded" {
 	fake here 4.99.0
 	fake there 4.99.0
 	echo index >there/lib/lean/Init.ilean
 	mkdir moved
-	cp -R "$STAGE"/{libexec,prelude} moved
+	cp -R "$STAGE"/{libexec,prelude,conf} moved
 	assert_equal "$(pin here hash)" \
 		"$(TOOLCHAIN=moved/libexec/toolchain pin there hash)"
 }
@@ -168,7 +187,7 @@ fake_elan() {
 @test "the pin covers the engine's sources, and an engine that is not ours" {
 	fake own 4.99.0
 	mkdir edited
-	cp -R "$STAGE"/{libexec,prelude} edited
+	cp -R "$STAGE"/{libexec,prelude,conf} edited
 	echo '-- a change' >>edited/prelude/Compat.lean
 	{
 		pin own hash

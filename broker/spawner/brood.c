@@ -53,7 +53,7 @@ start(struct member *m, struct fds *ends)
 	struct command command = { 0 };
 	char path[PATH_MAX];
 
-	if ((m->kind == SPAWN_ENGINE || m->kind == SPAWN_JUDGE_ENGINE) &&
+	if (m->kind >= SPAWN_ENGINE && m->kind <= SPAWN_JUDGE_ENGINE &&
 	    (rundir_name(path) == -1 ||
 		asprintf(&m->pidfile, "%s", path) == -1))
 		return -1;

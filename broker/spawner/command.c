@@ -144,14 +144,15 @@ supervisor_command(struct command *c, const char *pidfile)
 }
 
 static void
-engine_command(struct command *c, bool for_judges)
+engine_command(struct command *c, enum spawn kind)
 {
 	add_string(c, json_get(toolchain, "engine"));
 	add_number(c, "--serve", 3);
 	add_list(c, NULL, "args");
-	if (for_judges)
+	add_string(c, json_get(toolchain, "lacks"));
+	if (kind == SPAWN_JUDGE_ENGINE)
 		add(c, "--private");
-	else
+	else if (kind == SPAWN_NATIVE_ENGINE)
 		add_list(c, NULL, "native");
 }
 
@@ -176,9 +177,10 @@ command_build(struct command *c, enum spawn kind, const char *pidfile)
 		toolchain_command(c, kind == SPAWN_PIN || config.print_pin);
 		break;
 	case SPAWN_ENGINE:
+	case SPAWN_NATIVE_ENGINE:
 	case SPAWN_JUDGE_ENGINE:
 		supervisor_command(c, pidfile);
-		engine_command(c, kind == SPAWN_JUDGE_ENGINE);
+		engine_command(c, kind);
 		break;
 	}
 	return c->failed ? -1 : 0;

@@ -32,6 +32,8 @@ static const struct channel {
 	[SPAWN_PIN] = { { INWARD, 0 }, { OUTWARD, 1 } },
 	[SPAWN_TOOLCHAIN] = { { INWARD, 0 }, { OUTWARD, 1 } },
 	[SPAWN_ENGINE] = { { MESSAGES, 3 }, { MESSAGES, 4 }, { OUTWARD, 2 } },
+	[SPAWN_NATIVE_ENGINE] = { { MESSAGES, 3 }, { MESSAGES, 4 },
+	    { OUTWARD, 2 } },
 	[SPAWN_JUDGE_ENGINE] = { { MESSAGES, 3 }, { MESSAGES, 4 },
 	    { OUTWARD, 2 } },
 };

@@ -16,17 +16,18 @@
 #include <stdbool.h>
 
 enum spawn {
-	SPAWN_WORKER,	    /* stdin, stdout, control */
-	SPAWN_LEDGER,	    /* stdin, stdout */
-	SPAWN_PIN,	    /* stdin, stdout */
-	SPAWN_ENGINE,	    /* control, watch, stderr */
-	SPAWN_JUDGE_ENGINE, /* the same, for judges that need their own */
-	SPAWN_TOOLCHAIN	    /* not for broker to ask */
+	SPAWN_WORKER,	     /* stdin, stdout, control */
+	SPAWN_LEDGER,	     /* stdin, stdout */
+	SPAWN_PIN,	     /* stdin, stdout */
+	SPAWN_ENGINE,	     /* control, watch, stderr */
+	SPAWN_NATIVE_ENGINE, /* the same, with the compiled tactics */
+	SPAWN_JUDGE_ENGINE,  /* the same, for judges that need their own */
+	SPAWN_TOOLCHAIN	     /* not for broker to ask */
 };
 
 struct greeting {
 	int status;		    /* 0, or what broker should exit with */
-	bool native;		    /* provers load code that judges must not */
+	bool native;		    /* the project has compiled tactics */
 	char pin[1024];		    /* in JSON */
 	char project[6 * PATH_MAX]; /* in JSON */
 };

@@ -1,4 +1,4 @@
-/* Saying which of the fixes in conf/advisories a toolchain lacks. */
+/* Which of the fixes in conf/advisories a toolchain lacks. */
 
 #include <err.h>
 #include <string.h>
@@ -7,10 +7,7 @@
 #include "proofgate.h"
 #include "toolchain.h"
 
-struct lacking {
-	const char *version;
-	struct buf fixes;
-};
+#define DIGITS "0123456789"
 
 /* "4.33.0-rc1" and "4.33.0-nightly-..." come before "4.33.0". */
 static bool
@@ -22,32 +19,57 @@ predates(const char *version, const char *release)
 	return order < 0 || (order == 0 && version[len] != '\0');
 }
 
+/* The pull requests are the numbers after a line's last colon. */
+static void
+add_fixes(struct list *fixes, const char *what)
+{
+	const char *colon = strrchr(what, ':'), *p = colon ? colon : what;
+	size_t len;
+
+	for (p += strcspn(p, DIGITS); *p != '\0'; p += strcspn(p, DIGITS)) {
+		len = strspn(p, DIGITS);
+		list_add_once(fixes, format("%.*s", (int)len, p));
+		p += len;
+	}
+}
+
 static const char *
 take(void *arg, const char *release, const char *what)
 {
-	struct lacking *l = arg;
+	struct lean *lean = arg;
 
-	if (release[strspn(release, "0123456789.")] != '\0' || *what == '\0')
+	if (release[strspn(release, DIGITS ".")] != '\0' || *what == '\0')
 		return "expected a release, such as 4.33.1, and what it fixed";
-	if (predates(l->version, release))
-		buf_printf(&l->fixes, "%s%s (%s)",
-		    l->fixes.len > 0 ? " and " : "", release, what);
+	if (predates(lean->release.version, release)) {
+		list_add_once(&lean->safer_releases, format("%s", release));
+		add_fixes(&lean->lacks, what);
+	}
 	return NULL;
 }
 
 int
-advise(const struct release *release)
+advisories_read(struct lean *lean)
 {
-	struct lacking l = { .version = release->version };
 	char path[PATH_MAX];
 
 	if (own_path(path, "conf", "advisories") == -1 ||
-	    conf_read(path, take, &l) == -1)
+	    conf_read(path, take, lean) == -1)
 		return EXIT_USAGE;
-	if (l.fixes.len > 0)
-		warnx("warning: Lean %s predates soundness fixes in %s; "
-		      "upgrade when you can",
-		    l.version, buf_str(&l.fixes));
-	buf_free(&l.fixes);
 	return 0;
+}
+
+void
+advisories_warn(const struct lean *lean)
+{
+	if (lean->safer_releases.count > 0)
+		warnx("warning: Lean %s predates soundness fixes in %s",
+		    lean->release.version,
+		    list_join(&lean->safer_releases, ", "));
+}
+
+/* What tells an engine which of its judge's guards to apply. */
+const char *
+advisories_option(const struct lean *lean)
+{
+	return format("--lacks=%s", list_join(&lean->lacks, ","));
 }

@@ -52,6 +52,18 @@ list_add_once(struct list *list, const char *item)
 	list_add(list, item);
 }
 
+const char *
+list_join(const struct list *list, const char *separator)
+{
+	struct buf text = { 0 };
+	size_t i;
+
+	for (i = 0; i < list->count; i++)
+		buf_printf(&text, "%s%s", i > 0 ? separator : "", list->v[i]);
+	need(text.failed ? NULL : &text);
+	return buf_str(&text);
+}
+
 bool
 has_prefix(const char *text, const char *prefix)
 {

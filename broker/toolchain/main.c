@@ -198,6 +198,8 @@ put_launch(struct buf *out, const struct lean *lean,
 	put_list(out, "read", NULL, paths);
 	put_list(out, "env", NULL, env);
 	put_list(out, "args", "-D", project->options);
+	json_put_key(out, "lacks");
+	json_put_cstring(out, advisories_option(lean));
 	put_list(out, "native", "--load", load);
 }
 
@@ -209,8 +211,8 @@ prepare(struct buf *out, const struct options *o, const struct lean *lean,
 	int status;
 
 	warn_of_stale(lean, project);
-	if ((status = advise(&lean->release)) != 0 ||
-	    (engine == NULL && (status = engine_find(lean, pin, &engine)) != 0))
+	advisories_warn(lean);
+	if (engine == NULL && (status = engine_find(lean, pin, &engine)) != 0)
 		return status;
 	if (!o->no_native)
 		native = native_find(lean, project, pin);
@@ -234,6 +236,7 @@ main(int argc, char *argv[])
 	if ((o.project != NULL &&
 		(status = project_find(o.project, &project)) != 0) ||
 	    (status = choose_lean(&lean, &project)) != 0 ||
+	    (status = advisories_read(&lean)) != 0 ||
 	    (status = pin_make(&lean, &project, o.engine, &pin)) != 0)
 		return status;
 

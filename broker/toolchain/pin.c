@@ -108,6 +108,7 @@ pin_make(const struct lean *lean, const struct project *project,
 
 	hash_init(&h);
 	hash_string(&h, SOURCES_HASH);
+	hash_string(&h, advisories_option(lean));
 	if (hash_prelude(&h) == -1)
 		return EXIT_MACHINE;
 	if (engine != NULL && hash_contents(&h, engine) == -1) {

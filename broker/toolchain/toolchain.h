@@ -45,6 +45,9 @@ struct lean {
 	const char *prefix;
 	struct release release;
 	struct library core;
+	struct list
+	    safer_releases; /* those in conf/advisories that are later */
+	struct list lacks;  /* the pull requests that they have */
 };
 
 struct project {
@@ -70,7 +73,9 @@ struct command {
 };
 
 /* advisory.c */
-int advise(const struct release *);
+int advisories_read(struct lean *);
+void advisories_warn(const struct lean *);
+const char *advisories_option(const struct lean *);
 
 /* cache.c */
 const char *cache_path(const char *, const char *);
@@ -101,6 +106,7 @@ void *need(void *);
 char *format(const char *, ...) __attribute__((format(printf, 1, 2)));
 void list_add(struct list *, const char *);
 void list_add_once(struct list *, const char *);
+const char *list_join(const struct list *, const char *);
 bool has_prefix(const char *, const char *);
 bool has_suffix(const char *, const char *);
 

@@ -8,6 +8,7 @@
  *	Script.Missing		the import fails
  *	Script.BadCanary	its own canary fails
  *	Script.Dies		it exits while importing
+ *	Script.BadTactics	it aborts while importing, if given --load
  *	Script.Slow		it takes 300 ms to import
  *	Script.NoFork		it can never fork
  *	Script.NoForkOnce	its first fork fails
@@ -107,7 +108,7 @@ tell_number(int sock, const char *word, int n)
 }
 
 static void
-start_up(struct engine *e)
+start_up(struct engine *e, bool native)
 {
 	static char text[65 * KIB];
 	const char *refusal = NULL;
@@ -123,6 +124,8 @@ start_up(struct engine *e)
 		nap(300);
 	if (imports(e, "Dies"))
 		errx(1, "told to die while importing");
+	if (imports(e, "BadTactics") && native)
+		abort();
 	if (imports(e, "Missing"))
 		refusal = "import unknown module prefix 'Script'";
 	if (imports(e, "BadCanary"))
@@ -220,7 +223,7 @@ main(int argc, char *argv[])
 	sigprocmask(SIG_BLOCK, &child, NULL);
 	if ((p[1].fd = signalfd(-1, &child, 0)) == -1)
 		err(EXIT_MACHINE, "signalfd");
-	start_up(&engine);
+	start_up(&engine, strcmp(argv[argc - 2], "--load") == 0);
 	while (poll(p, nitems(p), -1) != -1 || errno == EINTR) {
 		if (p[1].revents != 0)
 			reap(p[1].fd);
