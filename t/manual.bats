@@ -37,17 +37,39 @@ examples() {
 	PYTHONPATH=$TOP/broker/python python3 example.py
 }
 
+# options: print each option that standard input mentions, long or short.
+options() {
+	grep -oP -- '(?<![\w-])(--[a-z][a-z0-9-]*|-[A-Za-z](?![\w-]))' | sort -u
+}
+
+# unlisted PROGRAM PAGE: print the options of its --help that the page lacks.
+unlisted() {
+	comm -23 <("$1" --help | options) \
+		<(mandoc -Tascii -Owidth=1000 "$2" | sed 's/.\x08//g' | options)
+}
+
 @test "every program has a page, --help and --version, and its page names every option" {
+	missing=
 	for program in "$STAGE"/bin/* "$STAGE/libexec/engine"; do
 		name=${program##*/}
 		run -0 "$program" --version
 		assert_output --partial "$name"
 		run -0 "$program" --help
-		page=$(mandoc -Tascii -Owidth=1000 "$TOP/man/$name.1" | sed 's/.\x08//g')
-		while read -r option; do
-			grep -qF -- "${option#--}" <<<"$page" || fail "$name(1) does not name $option"
-		done < <(grep -o -- '--[a-z][a-z-]*' <<<"$output")
+		assert [ -n "$(options <<<"$output")" ]
+		for option in $(unlisted "$program" "$TOP/man/$name.1"); do
+			missing+="$name(1) does not name $option"$'\n'
+		done
 	done
+	assert_equal "$missing" ''
+}
+
+@test "an option that the page lacks is noticed, though its word is there" {
+	invented() {
+		tally --help
+		echo '  -Z, --verdict  --pass  --json-lines  --ledger=FILE  [--report]'
+	}
+	assert_equal "$(unlisted invented "$TOP/man/tally.1" | LC_ALL=C sort | xargs)" \
+		'--json-lines --ledger --pass --report --verdict -Z'
 }
 
 @test "every page of ours that a page refers to exists" {
