@@ -15,7 +15,8 @@
 #include "utf8.h"
 
 #define BATCH (64 * KIB)
-#define HINT_AFTER 1000 /* refusals; a stream may never end */
+#define PART_BYTES (STRING_MAX / 8) /* of text, which escapes make sixfold */
+#define HINT_AFTER 1000		    /* refusals; a stream may never end */
 
 static struct buf pending;
 static int failure; /* an errno, for good */
@@ -30,6 +31,28 @@ put_text(const char *key, const struct buf *text, const struct json *verbatim)
 		json_put_raw(&pending, verbatim);
 	else
 		json_put_string(&pending, text->data, text->len);
+}
+
+/* Escapes can make a text longer than any string we read: cut it in parts. */
+static void
+put_candidate_text(const struct job *j, const struct json *verbatim)
+{
+	const char *key = layout_part_name(j->form), *p = buf_str(&j->text);
+	size_t left = j->text.len, n, start = pending.len;
+
+	put_text(key, &j->text, verbatim);
+	if (verbatim != NULL || pending.len - start <= STRING_MAX)
+		return;
+	pending.len = start;
+	json_put_key(&pending, key);
+	buf_puts(&pending, "{\"content\":[");
+	for (; left > 0; p += n, left -= n) {
+		n = left < PART_BYTES ? left : PART_BYTES;
+		while (n < left && n < PART_BYTES + 3 && (p[n] & 0xc0) == 0x80)
+			n++;
+		json_put_string(&pending, p, n);
+		buf_puts(&pending, n < left ? "," : "]}");
+	}
 }
 
 static void
@@ -75,7 +98,7 @@ put_candidate(const struct job *j)
 		put_text("statement", &j->ref.statement, j->ref.verbatim);
 	else if (j->ref.header.len > 0)
 		put_text("header", &j->ref.header, NULL);
-	put_text(layout_part_name(j->form), &j->text, raw);
+	put_candidate_text(j, raw);
 	if (j->ref.answer.len > 0)
 		put_text("answer", &j->ref.answer, NULL);
 	buf_putc(&pending, '}');

@@ -46,6 +46,52 @@ outline() {
 	assert_equal "$(tally --json db 2>/dev/null | jq .jobs)" 7
 }
 
+@test "--pin may be given in capitals" {
+	scripted good | judge -l db >/dev/null
+	pin=$(broker --engine "$STAGE/t/scripted" --print-pin | jq -r .hash)
+	run -0 again --pin "${pin^^}"
+	assert_equal "$(checked)" good
+}
+
+# wordy ID BYTE COUNT: a job whose prose is so many of that byte.
+wordy() {
+	printf '{"id":"%s","statement":"theorem t : True := by sorry","completion":"' "$1"
+	head -c "$3" /dev/zero | tr '\0' "$2"
+	# shellcheck disable=SC2016
+	printf '%s"}\n' '\ud800 \\udc80\n```lean4\ntheorem t : True := trivial -- \ud83d\udc80\n```'
+}
+
+@test "prose that escapes make sixfold loses no accept" {
+	{ wordy invalid '\377' 6000000 && wordy short '\200' 9; } | judge -l db >verdicts
+	echo 'theorem t : True := by sorry' >Problem.lean
+	{
+		head -c 2000000 /dev/zero | tr '\0' '\f'
+		# shellcheck disable=SC2016
+		printf '\n```lean4\ntheorem t : True := trivial\n```\n'
+	} | sed '1s/^/So/' >file
+	lexgate --statement Problem.lean file |
+		broker -j1 --engine "$STAGE/t/scripted" -l db >>verdicts
+	assert_equal "$(outcomes <verdicts | sort | xargs)" 'file accept invalid accept short accept'
+	run -0 again
+	assert_output ''
+	assert_equal "$(checked | xargs -n1 | sort | xargs)" 'file invalid short'
+}
+
+@test "nor does it where the ledger holds the prose as one string" {
+	wordy invalid '\377' 1500000 | lexgate |
+		sed 's/{"content":\[\([^]]*\)\]}/\1/; s/ff","\\udcff/ff\\udcff/g' >plans
+	refute grep -q '"content"' plans
+	broker -j1 --engine "$STAGE/t/scripted" -l db <plans >verdicts
+	assert_equal "$(outcomes <verdicts)" 'invalid accept'
+	run -0 again
+	assert_equal "$(checked)" invalid
+}
+
+@test "such prose is gated the same when it is exported" {
+	wordy invalid '\377' 1500000 | judge -l db >/dev/null
+	assert_equal "$(tally --export jobs db | judge | outcomes)" 'invalid accept'
+}
+
 @test "flips are reported once, by kind, with lost accepts first" {
 	{
 		scripted gained && scripted other error && scripted slow spin

@@ -101,6 +101,15 @@ print(json.dumps([round(s.mean(s.mean(map(max, itertools.combinations(p, k)))
 	assert_equal "$(figure '[.verdicts.reject, .jobs, .warnings]' --pin bb in)" '[1,1,[]]'
 }
 
+@test "a pin may be given in capitals" {
+	verdicts 'yes("a"), (no("a") | .pin.hash = "bbbb")' >in
+	assert_equal "$(figure '[.verdicts.reject, .jobs]' --pin BB in)" '[1,1]'
+	session db 'record("a")'
+	session db 'record("b", "c")' '.pin.hash = "bbbb"'
+	assert_equal "$(figure .jobs --pin Aa db)" 1
+	assert_equal "$(tally --export verdicts --pin BBBB db | jq -r .id | xargs)" 'b c'
+}
+
 @test "labels in meta give the confusion matrix" {
 	verdicts '(yes("a") | .meta.good = (true, 1, "accept", null)),
 		(yes("a") | .id = "cheat" | .meta.good = false),

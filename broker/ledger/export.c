@@ -18,7 +18,7 @@
 	"(?4 IS NULL OR " v ".policy IN " \
 	"(SELECT id FROM policy WHERE name = ?4)) AND " \
 	"(?5 IS NULL OR " v ".setting IN " \
-	"(SELECT id FROM setting WHERE instr(pin_hash, ?5) = 1))"
+	"(SELECT id FROM setting WHERE instr(pin_hash, lower(?5)) = 1))"
 
 /* Rows after ?1, up to ?2, as they stood at ?3; with messages if ?6. */
 static const char rows[] =

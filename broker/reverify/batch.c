@@ -53,6 +53,38 @@ sound(const struct batch *b)
 	return !b->lane->broken && b->run->store.status == 0;
 }
 
+/*
+ * Copy JSON, making its bytes of invalid UTF-8 bare again, and its tabs and
+ * returns short.  A plan spends six bytes on each, and lexgate limits a string
+ * as it is written: it would refuse as too large a text that it once took.
+ */
+static void
+put_unescaped(struct buf *out, const char *p, size_t len)
+{
+	const char *end = p + len, *escape;
+	char digits[5] = "";
+	unsigned long c;
+
+	while ((escape = memchr(p, '\\', (size_t)(end - p))) != NULL) {
+		buf_add(out, p, (size_t)(escape - p));
+		p = escape + 2;
+		c = 0;
+		if (escape[1] == 'u') {
+			c = strtoul(memcpy(digits, p, 4), NULL, 16);
+			p += 4;
+		}
+		if ((c & 0xfc00) == 0xd800 && strncmp(p, "\\u", 2) == 0)
+			p += 6; /* the second of a pair is no byte */
+		if (c >= 0xdc80 && c <= 0xdcff)
+			buf_putc(out, (char)(c & 0xff));
+		else if (c == '\t' || c == '\r')
+			buf_puts(out, c == '\t' ? "\\t" : "\\r");
+		else
+			buf_add(out, escape, (size_t)(p - escape));
+	}
+	buf_add(out, p, (size_t)(end - p));
+}
+
 /* Take as many of the checks as fit, and write their jobs to "fd". */
 static void
 fetch(struct batch *b, struct check **checks, size_t count, int fd)
@@ -71,7 +103,7 @@ fetch(struct batch *b, struct check **checks, size_t count, int fd)
 		if ((job = json_get(reply = store_ask(s), "job")) == NULL)
 			break;
 		json_put_raw(&item->was, json_get(reply, "was"));
-		buf_add(&jobs, job->raw, job->len - 1);
+		put_unescaped(&jobs, job->raw, job->len - 1);
 		json_put_key(&jobs, "id");
 		buf_printf(&jobs, "%zu}\n", b->count++);
 	}

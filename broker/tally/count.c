@@ -143,7 +143,7 @@ chosen(const struct options *o, const struct json *v)
 		return false;
 	return o->pin == NULL ||
 	    (json_is(hash, JSON_STRING) && strlen(o->pin) <= hash->len - 2 &&
-		memcmp(hash->raw + 1, o->pin, strlen(o->pin)) == 0);
+		strncasecmp(hash->raw + 1, o->pin, strlen(o->pin)) == 0);
 }
 
 static void
