@@ -146,7 +146,8 @@ settle(struct task *t, bool own)
 		    &t->outcome, "infrastructure", "limit", buf_str(&text));
 	else
 		outcome_make(&t->outcome,
-		    own ? "compile_error" : "reference_invalid", "lean",
+		    own ? "compile_error" : "reference_invalid",
+		    t->imports->failure == FAILED_IMPORT ? "lean" : "limit",
 		    buf_str(&text));
 	buf_free(&text);
 	t->outcome.imports = own ? IMPORTS_UNTRIED : IMPORTS_FAILED;

@@ -43,6 +43,14 @@ print(m.version("proofgate"))'
 	cases verifier.Broken
 }
 
+@test "no fault of the verifier is scored, and a retry starts afresh" {
+	cases faults
+}
+
+@test "rows and settings mean what they mean in the shell" {
+	cases rows
+}
+
 @test "pickling, forking and every kind of exit leave no process behind" {
 	cases lifetime
 }

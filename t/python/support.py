@@ -1,11 +1,13 @@
 """What the Python package's tests share."""
 
+import contextlib
 import logging
 import os
 import time
 from pathlib import Path
+from unittest import mock
 
-from proofgate import Verifier
+from proofgate import Verifier, _verifier
 
 logging.getLogger("proofgate").addHandler(logging.NullHandler())
 
@@ -32,6 +34,14 @@ def script(words="", note=""):
 def scripted(*options, **settings):
     return Verifier(**{"workers": 2, "memory": 256, **settings},
                     options=[*SCRIPTED, *options])
+
+
+@contextlib.contextmanager
+def verl_settings():
+    """reward_kwargs for the scripted engine, whose pipeline ends with them."""
+    settings = dict(workers=1, memory=256, options=SCRIPTED)
+    with mock.patch.dict(_verifier._shared), _verifier.shared(**settings):
+        yield settings
 
 
 def processes():

@@ -18,14 +18,16 @@ import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, InvalidStateError
 
-from proofgate._processes import LOCK, Processes
-from proofgate._verdict import Verdict, VerifierError
-
-CHUNK = 1 << 16
-IMPORT_FAILED = "the imports do not load"
+from proofgate._processes import CHUNK, FIRST, LAST, LOCK, Processes
+from proofgate._verdict import (Verdict, VerifierError, blames_verifier,
+                                import_failed, reached_lean, said)
 
 _log = logging.getLogger("proofgate")
 _running: set[Pipeline] = set()
+
+
+class Gone(Exception):
+    """The FIRST or the LAST program has let go of its pipe."""
 
 
 class Batch:
@@ -47,27 +49,19 @@ class Batch:
             self.future.set_exception(VerifierError(why))
 
 
-def _said(verdict: Verdict) -> str:
-    return "\n".join(message["data"] for message in verdict.messages)
-
-
-def _import_failed(verdict: Verdict) -> bool:
-    return verdict.invalid and _said(verdict).startswith(IMPORT_FAILED)
-
-
-def _reached_lean(verdict: Verdict) -> bool:
-    return verdict.accepted or not _import_failed(verdict) and any(
-        message["source"] != "gate" for message in verdict.messages)
-
-
 class Pipeline:
-    """Create one, and submit to it while it is alive, under LOCK."""
+    """Create one, and submit to it while it is taking work, under LOCK.
+
+    At its first failure it retires: it takes no more, and ends once the
+    batches in hand are done.  So a retry never meets the same trouble.
+    """
 
     def __init__(self, first: Sequence[str], last: Sequence[str]) -> None:
         self._processes = Processes(first, last)
         self._woken, self._wake = self._processes.pipe()
         os.set_blocking(self._wake, False)
-        self.alive = True
+        self.taking_work = True
+        self._alive = True
         self._queue: collections.deque[Batch] = collections.deque()
         self._sent: dict[int, tuple[Batch, int]] = {}
         self._serial = 0
@@ -81,8 +75,13 @@ class Pipeline:
         self._thread.start()
         _running.add(self)
 
+    @property
+    def running(self) -> bool:
+        return self in _running
+
     def submit(self, jobs: Sequence[bytes]) -> Future[list[Verdict]]:
         batch = Batch(jobs)
+        batch.future.add_done_callback(self._batch_done)
         self._queue.append(batch)
         self._rouse()
         return batch.future
@@ -90,18 +89,24 @@ class Pipeline:
     def stop(self) -> None:
         """Have it end soon.  The garbage collector may call this anywhere."""
         with LOCK:
-            if self.alive:
-                self.alive = False
+            if self._alive:
+                self._alive = self.taking_work = False
                 self._rouse()
 
     def close(self) -> None:
         self.stop()
-        if self in _running and self._thread is not threading.current_thread():
+        if self.running and self._thread is not threading.current_thread():
             self._thread.join()
 
     def disown(self) -> None:
-        self.alive = False
+        self._alive = self.taking_work = False
         self._processes.disown()
+
+    def _batch_done(self, _: object) -> None:
+        """A retired pipeline may have been waiting for this one alone."""
+        with LOCK:
+            if self._alive and not self.taking_work:
+                self._rouse()
 
     def _rouse(self) -> None:
         with contextlib.suppress(BlockingIOError):
@@ -111,14 +116,31 @@ class Pipeline:
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
         why = "the verifier was closed"
         try:
-            while self.alive:
+            while self._alive and (self.taking_work or self._awaited()):
                 self._turn()
-        except EOFError:
+        except Gone as gone:
+            self._retire()
+            self._processes.await_end(*gone.args)
             why = ""
         except Exception as error:
             why = f"cannot talk to proofgate: {error!r}"
         finally:
             self._end(why)
+
+    def _batches(self) -> list[Batch]:
+        return [*self._queue, *(batch for batch, _ in self._sent.values()),
+                *(batch for batch, _ in self._doubtful)]
+
+    def _awaited(self) -> bool:
+        return any(not batch.future.done() for batch in self._batches())
+
+    def _retire(self) -> None:
+        with LOCK:
+            self.taking_work = False
+
+    def _fail(self, batch: Batch, why: str) -> None:
+        self._retire()
+        batch.fail(why)
 
     def _turn(self) -> None:
         ends = self._processes
@@ -127,10 +149,11 @@ class Pipeline:
         poll = select.poll()
         for fd in self._woken, ends.errors, ends.output:
             poll.register(fd, select.POLLIN)
-        if self._unwritten:
-            poll.register(ends.input, select.POLLOUT)
-        for fd, _ in poll.poll():
-            if fd == ends.input:
+        poll.register(ends.input, select.POLLOUT if self._unwritten else 0)
+        for fd, events in poll.poll():
+            if fd == ends.input and events & select.POLLERR:
+                raise Gone(FIRST)
+            elif fd == ends.input:
                 self._write()
             elif fd == ends.output:
                 self._read()
@@ -155,18 +178,14 @@ class Pipeline:
         self._unwritten = memoryview(lines)
 
     def _write(self) -> None:
-        try:
+        with contextlib.suppress(BlockingIOError, BrokenPipeError):
             written = os.write(self._processes.input, self._unwritten)
-        except BlockingIOError:
-            return
-        except BrokenPipeError:  # the output is about to end, and say why
-            written = len(self._unwritten)
-        self._unwritten = self._unwritten[written:]
+            self._unwritten = self._unwritten[written:]
 
     def _read(self) -> None:
         data = os.read(self._processes.output, CHUNK)
         if not data:
-            raise EOFError
+            raise Gone(LAST)
         *ends, rest = data.split(b"\n")
         for end in ends:
             self._take(Verdict.from_json(json.loads(self._partial + end)))
@@ -182,15 +201,16 @@ class Pipeline:
 
     def _take(self, verdict: Verdict) -> None:
         batch, index = self._sent.pop(verdict.raw["id"])
-        if "infrastructure" in verdict.reasons:
+        if blames_verifier(verdict):
             self._hear()
-            batch.fail(self._explain(f"the verifier failed: {_said(verdict)}"))
+            self._fail(
+                batch, self._explain(f"the verifier failed: {said(verdict)}"))
             return
-        self._loaded = self._loaded or _reached_lean(verdict)
+        self._loaded = self._loaded or reached_lean(verdict)
         batch.verdicts[index] = verdict
         if len(batch.verdicts) < batch.size:
             return
-        failed = next(filter(_import_failed, batch.verdicts.values()), None)
+        failed = next(filter(import_failed, batch.verdicts.values()), None)
         if failed is None:
             batch.finish()
         else:
@@ -208,8 +228,9 @@ class Pipeline:
             if self._loaded:
                 batch.finish()
             else:
-                batch.fail("no problem's imports have loaded; is project= the"
-                           f" Lake project that has them?\n{_said(verdict)}")
+                self._fail(
+                    batch, "no problem's imports have loaded; is project= the"
+                    f" Lake project that has them?\n{said(verdict)}")
         self._doubtful.clear()
 
     def _explain(self, why: str) -> str:
@@ -218,15 +239,11 @@ class Pipeline:
     def _end(self, why: str) -> None:
         ends = self._processes
         with LOCK:
-            self.alive = False
-        if not why:
-            ends.await_last()
+            self._alive = self.taking_work = False
         fates = ends.stop()
         self._hear()
         why = why or self._explain(f"proofgate has stopped: {fates}")
-        for batch in self._queue:
-            batch.fail(why)
-        for batch, _ in [*self._sent.values(), *self._doubtful]:
+        for batch in self._batches():
             batch.fail(why)
         with LOCK:
             ends.close_all()

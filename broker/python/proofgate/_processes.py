@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import os
+import select
 import shutil
 import subprocess
 import threading
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +18,8 @@ from proofgate._verdict import VerifierError
 # child never finds anything half done.
 LOCK = threading.RLock()
 
+CHUNK = 1 << 16
+FIRST, LAST = 0, 1
 PATIENCE = 10.0  # seconds for a program to end by itself
 
 # An interpreter that is killed, or leaves by os._exit() as the workers of
@@ -41,6 +45,7 @@ class Processes:
         self._fds: set[int] = set()
         self._children: list[subprocess.Popen[bytes]] = []
         self._names = [Path(first[0]).name, Path(last[0]).name]
+        self._connected = False
         try:
             self._connect(first, last)
         except OSError as error:
@@ -62,6 +67,7 @@ class Processes:
             self.close(fd)
         for fd in self.input, self.output, self.errors:
             os.set_blocking(fd, False)
+        self._connected = True
 
     def _start(self, argv: Sequence[str], *fds: int) -> None:
         # In a session of its own, Ctrl-C interrupts a call and not the rest.
@@ -85,10 +91,18 @@ class Processes:
         for fd in list(self._fds):
             self.close(fd)
 
-    def await_last(self) -> None:
-        """Give the last program time to end by itself."""
+    def await_end(self, program: int) -> None:
+        """Give the FIRST or the LAST program time to end by itself."""
         with contextlib.suppress(subprocess.TimeoutExpired):
-            self._children[1].wait(PATIENCE)
+            self._children[program].wait(PATIENCE)
+
+    def _discard_output(self, deadline: float) -> None:
+        """The last program does not end while it has verdicts to write."""
+        poll = select.poll()
+        poll.register(self.output, select.POLLIN)
+        while ((left := deadline - time.monotonic()) > 0
+               and poll.poll(1000 * left) and os.read(self.output, CHUNK)):
+            pass
 
     def stop(self) -> str:
         """End and reap them all.  Says how those fared that had ended."""
@@ -101,8 +115,12 @@ class Processes:
                 fates.append(f"{name} exited with status {status}")
         for child in reversed(self._children):
             child.terminate()
+        deadline = time.monotonic() + PATIENCE
+        if self._connected:
+            self._discard_output(deadline)
+        for child in self._children:
             try:
-                child.wait(PATIENCE)
+                child.wait(max(0, deadline - time.monotonic()))
             except subprocess.TimeoutExpired:
                 child.kill()
                 child.wait()

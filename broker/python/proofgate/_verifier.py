@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+import math
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from concurrent.futures import Future
+from pathlib import Path
 from typing import Any, Literal, Union
 
 from proofgate import _jobs
-from proofgate._jobs import Completion
+from proofgate._jobs import Completion, Problem
 from proofgate._pipeline import Pipeline
 from proofgate._processes import LOCK, find_programs
 from proofgate._verdict import Verdict, VerifierError
@@ -17,13 +19,28 @@ from proofgate._verdict import Verdict, VerifierError
 FORMS = ("completion", "continuation", "proof")
 
 PathName = Union[str, "os.PathLike[str]"]
+Sample = tuple[Problem, Completion]
 
 
 def _absolute(path: PathName | None) -> str | None:
     return None if path is None else os.path.abspath(path)
 
 
-def _rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
+def _word(value: object) -> str:
+    """An argument for a program, whose numbers are whole: 60.0 is 60."""
+    whole = isinstance(value, float) and value.is_integer()
+    return f"{value:.0f}" if whole else str(value)
+
+
+def _amount(value: Any) -> object:
+    """A number, rounded up.  Anything else is for broker to rule on."""
+    try:
+        return math.ceil(float(value))
+    except (TypeError, ValueError, OverflowError):
+        return value
+
+
+def rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
     """Columns of one length side by side; None is a column of None."""
     given = {}
     for name, column in columns.items():
@@ -38,10 +55,20 @@ def _rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
     return list(zip(*(given.get(name, blank) for name in columns)))
 
 
+def _samples(
+    statements: Iterable[str | None], completions: Iterable[Completion],
+    headers: Iterable[str | None] | None, answers: Iterable[object] | None,
+) -> list[Sample]:
+    return [(_jobs.problem({"statement": statement}, *rest), completion)
+            for statement, completion, *rest in rows(
+                statements=statements, completions=completions,
+                headers=headers, answers=answers)]
+
+
 class Verifier:
     """Judges proofs through one pipeline, for any thread or event loop.
 
-    The pipeline starts when first needed, and again after it has died.  A
+    The pipeline starts when first needed, and anew after a VerifierError.  A
     copy made by pickle or fork starts one of its own.
 
     policy   "strict", "relaxed", "open", or a policy file
@@ -55,13 +82,15 @@ class Verifier:
     """
 
     _pipeline: Pipeline | None = None
+    _retired: Sequence[Pipeline] = ()  # still finishing other callers' jobs
+    _programs: Path | None = None
     _closed = False
 
     def __init__(
         self, *, policy: PathName = "strict",
         form: Literal["completion", "continuation", "proof"] = "completion",
         project: PathName | None = None, workers: int | None = None,
-        timeout: int | None = None, memory: int | None = None,
+        timeout: float | None = None, memory: float | None = None,
         ledger: PathName | None = None, pin: str | None = None,
         server: str | None = None, options: Sequence[str] = (),
         bin_dir: PathName | None = None,
@@ -73,8 +102,9 @@ class Verifier:
         if not isinstance(policy, str) or "/" in policy:
             policy = os.path.abspath(policy)
         local: dict[str, object] = {
-            "project": _absolute(project), "workers": workers,
-            "time": timeout, "memory": memory, "ledger": _absolute(ledger)}
+            "project": _absolute(project), "workers": _amount(workers),
+            "time": _amount(timeout), "memory": _amount(memory),
+            "ledger": _absolute(ledger)}
         if server is not None and any(v is not None for v in local.values()):
             raise ValueError("with a server, project, workers, limits and"
                              ' ledger are for "relay serve" to choose')
@@ -85,7 +115,7 @@ class Verifier:
         self._judge = ["broker"] if server is None else ["relay", "submit"]
         self._judge += [f"--{name}={value}" for name, value in flags.items()
                         if value is not None]
-        self._judge += map(str, options)
+        self._judge += map(_word, options)
 
     def verify(self, statement: str | None, completion: Completion, *,
                header: str | None = None, answer: object = None) -> Verdict:
@@ -100,11 +130,8 @@ class Verifier:
         answers: Iterable[object] | None = None,
     ) -> list[Verdict]:
         """Judge each completion against its statement, and keep the order."""
-        future = self._submit(statements, completions, headers, answers)
-        try:
-            return future.result()
-        finally:
-            future.cancel()  # after an interrupt, send no more of it
+        return self._judge_all(
+            _samples(statements, completions, headers, answers))
 
     async def verify_async(
         self, statement: str | None, completion: Completion, *,
@@ -121,24 +148,43 @@ class Verifier:
         answers: Iterable[object] | None = None,
     ) -> list[Verdict]:
         """As verify_batch().  Cancelling it drops the jobs not yet sent."""
-        return await asyncio.wrap_future(
-            self._submit(statements, completions, headers, answers))
+        return await self._judge_all_async(
+            _samples(statements, completions, headers, answers))
 
     def close(self) -> None:
         """End the pipeline for good.  Calls still waiting on it raise."""
         with LOCK:
             self._closed = True
-        if self._pipeline is not None:
-            self._pipeline.close()
+        for pipeline in self._pipelines():
+            pipeline.close()
 
-    def _submit(
-        self, statements: Iterable[str | None],
-        completions: Iterable[Completion],
-        headers: Iterable[str | None] | None, answers: Iterable[object] | None,
-    ) -> Future[list[Verdict]]:
-        jobs = [_jobs.encode(self._form, *row) for row in _rows(
-            statements=statements, completions=completions, headers=headers,
-            answers=answers)]
+    def _statement_fields(self, columns: Collection[Any],
+                          chosen: str | None) -> dict[str, str]:
+        """The columns that can hold the statement, by their field in a job."""
+        if self._programs is None:
+            self._programs = find_programs(self._bin_dir)
+        lexgate = self._programs / "lexgate"
+        if chosen is None:
+            return {name: name
+                    for name in _jobs.statement_fields(lexgate, columns)}
+        if chosen not in columns:
+            return {}
+        known = _jobs.statement_fields(lexgate, [chosen])
+        return {chosen if known else "statement": chosen}
+
+    def _judge_all(self, samples: Iterable[Sample]) -> list[Verdict]:
+        future = self._submit(samples)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # after an interrupt, send no more of it
+
+    async def _judge_all_async(self,
+                               samples: Iterable[Sample]) -> list[Verdict]:
+        return await asyncio.wrap_future(self._submit(samples))
+
+    def _submit(self, samples: Iterable[Sample]) -> Future[list[Verdict]]:
+        jobs = [_jobs.encode(self._form, *sample) for sample in samples]
         if not jobs:
             nothing: Future[list[Verdict]] = Future()
             nothing.set_result([])
@@ -150,12 +196,17 @@ class Verifier:
         with LOCK:
             if self._closed:
                 raise VerifierError("the verifier was closed")
-            if self._pipeline is None or not self._pipeline.alive:
+            if self._pipeline is None or not self._pipeline.taking_work:
+                self._retired = [p for p in self._pipelines() if p.running]
                 folder = find_programs(self._bin_dir)
                 self._pipeline = Pipeline(*(
                     [str(folder / program), *arguments]
                     for program, *arguments in (self._gate, self._judge)))
             return self._pipeline
+
+    def _pipelines(self) -> list[Pipeline]:
+        current = [] if self._pipeline is None else [self._pipeline]
+        return [*self._retired, *current]
 
     def __enter__(self) -> Verifier:
         self._start()
@@ -171,11 +222,12 @@ class Verifier:
         await asyncio.to_thread(self.close)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_pipeline": None, "_closed": False}
+        return {**self.__dict__, "_pipeline": None, "_retired": (),
+                "_programs": None, "_closed": False}
 
     def __del__(self) -> None:
-        if self._pipeline is not None:
-            self._pipeline.stop()
+        for pipeline in self._pipelines():
+            pipeline.stop()
 
 
 _shared: dict[str, Verifier] = {}

@@ -11,7 +11,17 @@ from typing import Any
 from proofgate import _jobs
 from proofgate._jobs import Completion
 from proofgate._verdict import Verdict
-from proofgate._verifier import Verifier
+from proofgate._verifier import Sample, Verifier, rows
+
+
+def _nested(table: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """The members of columns of dictionaries, as columns named by a path."""
+    paths = {(name, key) for name, column in table.items()
+             if isinstance(column, (list, tuple))
+             for cell in column if isinstance(cell, Mapping) for key in cell}
+    return {f"{name}.{key}": [
+        cell.get(key) if isinstance(cell, Mapping) else None
+        for cell in table[name]] for name, key in paths}
 
 
 class ProofReward:
@@ -35,24 +45,32 @@ class ProofReward:
     def __call__(self, prompts: Sequence[Any] | None = None,
                  completions: Sequence[Completion] = (),
                  **columns: Any) -> list[float | None]:
-        return self._report(columns, self.verifier.verify_batch(
-            **self._batch(prompts, completions, columns)))
+        return self._report(columns, self.verifier._judge_all(
+            self._samples(prompts, completions, columns)))
 
     async def score_async(self, prompts: Sequence[Any] | None = None,
                           completions: Sequence[Completion] = (),
                           **columns: Any) -> list[float | None]:
-        return self._report(columns, await self.verifier.verify_batch_async(
-            **self._batch(prompts, completions, columns)))
+        return self._report(columns, await self.verifier._judge_all_async(
+            self._samples(prompts, completions, columns)))
 
-    def _batch(self, prompts: Sequence[Any] | None,
-               completions: Sequence[Completion],
-               columns: Mapping[str, Any]) -> dict[str, Any]:
+    def _samples(self, prompts: Sequence[Any] | None,
+                 completions: Sequence[Completion],
+                 columns: Mapping[str, Any]) -> list[Sample]:
         table = {**columns, "prompt": prompts}  # TRL renames that column
-        name = _jobs.statement_column(table, self.statement_column)
-        if name is None:
+        table = {**_nested(table), **table}
+        fields = self.verifier._statement_fields(table, self.statement_column)
+        if not fields:
             raise _jobs.no_statement(table, self.statement_column)
-        return {"statements": table[name], "completions": completions,
-                "headers": table.get("header"), "answers": table.get("answer")}
+        samples: list[Sample] = []
+        for completion, header, answer, *cells in rows(
+                completions=completions, header=table.get("header"),
+                answer=table.get("answer"),
+                **{field: table[name] for field, name in fields.items()}):
+            statements = dict(zip(fields, cells))
+            samples.append(
+                (_jobs.problem(statements, header, answer), completion))
+        return samples
 
     def _report(self, columns: Mapping[str, Any],
                 verdicts: list[Verdict]) -> list[float | None]:

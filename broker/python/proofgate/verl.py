@@ -1,8 +1,12 @@
 """Reward functions for verl.
 
-    custom_reward_function.path=pkg://proofgate.verl
-    custom_reward_function.name=compute_score
-    +custom_reward_function.reward_kwargs.project=/data/mathlib4
+    reward.custom_reward_function.path=pkg://proofgate.verl
+    reward.custom_reward_function.name=compute_score_async
+    +reward.custom_reward_function.reward_kwargs.project=/data/mathlib4
+    reward.num_workers=1
+
+A verl whose configuration has no section "reward" takes the first three
+without that prefix; verl 0.9 silently ignores them so spelt.
 
 reward_kwargs are statement_column and the arguments of Verifier.  verl may
 load this file by its path, and more than once, so it keeps no state itself.
@@ -15,8 +19,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
 from proofgate import _jobs
-from proofgate._verdict import Verdict
-from proofgate._verifier import Verifier, shared
+from proofgate._verdict import Verdict, VerifierError, import_killed, said
+from proofgate._verifier import Verifier, rows, shared
 
 Score = dict[str, Union[float, str]]
 
@@ -29,7 +33,7 @@ def _verifier(kwargs: Mapping[str, Any]) -> Verifier:
 
 
 def _problem(ground_truth: Any, extra_info: Mapping[str, Any] | None,
-             kwargs: Mapping[str, Any]) -> dict[str, Any]:
+             kwargs: Mapping[str, Any]) -> _jobs.Problem:
     """The ground truth is the statement if none is elsewhere, else the answer.
 
     A dataset of bare answers must raise, not score 0 as all invalid.
@@ -39,20 +43,26 @@ def _problem(ground_truth: Any, extra_info: Mapping[str, Any] | None,
               {"ground_truth": ground_truth}), **(extra_info or {})}
     truth = row.get("ground_truth")
     states = isinstance(truth, str) and ":=" in truth
-    name = _jobs.statement_column(row, chosen)
-    if chosen is None and states and (name is None or row[name] is None):
-        name = "ground_truth"
-    if name is None:
+    statements = {field: row[name] for field, name in
+                  _verifier(kwargs)._statement_fields(row, chosen).items()}
+    if chosen is None and states and all(
+            map(_jobs.is_blank, statements.values())):
+        statements = {"statement": truth}
+    if not statements:
         raise _jobs.no_statement(row, chosen)
     answer = row.get("answer")
     if answer is None and not states:
         answer = truth
-    return {"statement": row[name], "header": row.get("header"),
-            "answer": answer}
+    return _jobs.problem(statements, row.get("header"), answer)
 
 
 def _score(verdict: Verdict) -> Score:
-    """verl averages every key that is not a string, so none may be None."""
+    """verl averages every key that is not a string, so none may be None.
+
+    An invalid problem therefore scores 0, which a dying Lean must not.
+    """
+    if import_killed(verdict):
+        raise VerifierError(said(verdict))
     reward = float(verdict.accepted)
     return {"score": reward, "acc": reward, "invalid": float(verdict.invalid),
             "verdict": verdict.verdict, "reasons": " ".join(verdict.reasons)}
@@ -62,8 +72,8 @@ def compute_score(data_source: object, solution_str: str, ground_truth: Any,
                   extra_info: Mapping[str, Any] | None = None,
                   **kwargs: Any) -> Score:
     """Score one item.  An invalid problem scores 0, with "invalid" 1."""
-    problem = _problem(ground_truth, extra_info, kwargs)
-    return _score(_verifier(kwargs).verify(completion=solution_str, **problem))
+    sample = _problem(ground_truth, extra_info, kwargs), solution_str
+    return _score(_verifier(kwargs)._judge_all([sample])[0])
 
 
 async def compute_score_async(
@@ -71,9 +81,8 @@ async def compute_score_async(
     extra_info: Mapping[str, Any] | None = None, **kwargs: Any,
 ) -> Score:
     """As compute_score(), for the reward loop, without a thread an item."""
-    problem = _problem(ground_truth, extra_info, kwargs)
-    return _score(await _verifier(kwargs).verify_async(
-        completion=solution_str, **problem))
+    sample = _problem(ground_truth, extra_info, kwargs), solution_str
+    return _score((await _verifier(kwargs)._judge_all_async([sample]))[0])
 
 
 def compute_score_batch(
@@ -83,11 +92,8 @@ def compute_score_batch(
     **kwargs: Any,
 ) -> list[Score]:
     """As compute_score(), for the batch manager."""
-    truths = list(ground_truths)
-    infos = [None] * len(truths) if extra_infos is None else extra_infos
-    problems = [_problem(*pair, kwargs) for pair in zip(truths, infos)]
-    verdicts = _verifier(kwargs).verify_batch(
-        [problem["statement"] for problem in problems], solution_strs,
-        headers=[problem["header"] for problem in problems],
-        answers=[problem["answer"] for problem in problems])
-    return [_score(verdict) for verdict in verdicts]
+    samples = [
+        (_problem(truth, info, kwargs), text) for text, truth, info in rows(
+            solution_strs=solution_strs, ground_truths=ground_truths,
+            extra_infos=extra_infos)]
+    return list(map(_score, _verifier(kwargs)._judge_all(samples)))
