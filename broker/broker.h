@@ -93,6 +93,7 @@ struct job {
 	struct buf text; /* the verdict */
 	enum verdict verdict;
 	char frame;
+	bool cancelled;
 };
 
 STAILQ_HEAD(job_queue, job);
@@ -227,6 +228,7 @@ void blame_at_end(void);
 void input_step(void);
 void input_watch(void);
 void input_rest(void);
+void input_check_end(void);
 bool input_ended(void);
 
 /* job.c */
@@ -309,6 +311,7 @@ struct task *schedule_pick(struct imports *, uint32_t, enum affinity);
 void task_submit(struct job *);
 void task_finish(struct task *);
 void task_lose(struct task *, const char *, bool);
+void task_cancel(uint64_t);
 void task_abandon(struct task *);
 
 /* pool.c */
@@ -316,6 +319,7 @@ int pool_init(void);
 void pool_want(void);
 void pool_step(void);
 void pool_detach(const struct imports *);
+bool pool_recall(const struct task *);
 bool pool_hungry(void);
 void pool_abandon(void);
 

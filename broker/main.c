@@ -122,8 +122,10 @@ wind_down(void)
 		jobs_interrupt();
 	else if (run.stopping)
 		input_rest();
-	else
+	else {
+		input_check_end();
 		blame_at_end();
+	}
 	run.stopping = true;
 	pool_abandon();
 	imports_abandon();

@@ -342,6 +342,21 @@ pool_step(void)
 	}
 }
 
+/* End the worker that has this task, if one has. */
+bool
+pool_recall(const struct task *t)
+{
+	struct worker *w;
+
+	for (w = workers; w < workers_end; w++)
+		if (w->task == t) {
+			dismiss(w);
+			take_task(w);
+			return true;
+		}
+	return false;
+}
+
 /* Would reading further perhaps find work for an idle worker? */
 bool
 pool_hungry(void)

@@ -158,6 +158,36 @@ task_lose(struct task *t, const char *why, bool begun)
 	fault_job_ended(true);
 }
 
+/* Mark the job of this line, if it is one of the task's.  Are all marked? */
+static bool
+cancel_job(struct task *t, uint64_t number)
+{
+	struct job *job;
+	bool all = !STAILQ_EMPTY(&t->jobs);
+
+	STAILQ_FOREACH(job, &t->jobs, queue)
+		all &= job->cancelled |= job->number == number;
+	return all;
+}
+
+/* The work stops once none of the jobs that share it is wanted. */
+void
+task_cancel(uint64_t number)
+{
+	struct task *t;
+
+	RB_FOREACH(t, task_tree, &tasks)
+		if (cancel_job(t, number))
+			break;
+	if (t == NULL)
+		return;
+	if (!pool_recall(t))
+		schedule_remove(t);
+	outcome_make(
+	    &t->outcome, "infrastructure", "limit", "the job was cancelled");
+	task_finish(t);
+}
+
 void
 task_abandon(struct task *t)
 {

@@ -20,6 +20,9 @@
 /* Room for a plan and its verdict, under the largest limit on messages. */
 #define JUDGED_MAX (768 * MIB)
 
+/* Before the number of a line, this asks broker --framed to give its job up. */
+#define CANCEL "cancel "
+
 #define nitems(a) (sizeof(a) / sizeof((a)[0]))
 
 #endif

@@ -4,11 +4,6 @@
 load helper
 load relay/helper
 
-# broker_of ID: the id of that machine's broker.
-broker_of() {
-	pgrep -P "$(pgrep -P "$1")"
-}
-
 @test "a cluster that loses a server and a machine gives each verdict once" {
 	member 0
 	member 1

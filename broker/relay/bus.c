@@ -13,6 +13,7 @@ static const char *const kinds[K_UNKNOWN] = {
 	[K_JOBS] = "jobs",
 	[K_VERDICTS] = "verdicts",
 	[K_STORED] = "stored",
+	[K_LEFTOVER] = "leftover",
 	[K_OTHER] = "other",
 	[K_ITEM] = "item",
 	[K_ROLL] = "roll",
@@ -114,8 +115,19 @@ sort(struct letter *l, natsMsg *message)
 	}
 }
 
+/*
+ * We ask the server something every beat.  One that is stopped or cut off
+ * answers nothing, yet its connection stands.
+ */
 bool
-bus_take(struct bus *b, struct letter *l)
+bus_stalled(const struct bus *b, int64_t now)
+{
+	return now - b->heard > STALLED;
+}
+
+/* After a stall, the silence of our peers counts afresh. */
+bool
+bus_take(struct bus *b, struct letter *l, int64_t now)
 {
 	const char *data;
 	size_t head, len;
@@ -123,6 +135,9 @@ bus_take(struct bus *b, struct letter *l)
 	natsMsg_Destroy(b->taken);
 	if ((b->taken = collect(b)) == NULL)
 		return false;
+	if (b->up_since != 0 && bus_stalled(b, now))
+		b->up_since = now;
+	b->heard = now;
 	*l = (struct letter){ .kind = K_UNKNOWN, .body = "" };
 	sort(l, b->taken);
 	if ((len = (size_t)natsMsg_GetDataLength(b->taken)) == 0)

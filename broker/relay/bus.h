@@ -17,14 +17,18 @@
 #define SUBJECT_SIZE 256
 #define EVERYONE 0 /* an address */
 
+#define NO_ANSWER \
+	"the server does not answer; is nats-server stopped or cut off?"
+
 enum kind {
 	K_JOBS,	    /* JetStream, about the consumer of jobs */
 	K_VERDICTS, /* ... and of verdicts */
 	K_STORED,   /* ... and about a message that it was to store */
+	K_LEFTOVER, /* ... and about the last verdict left of a run */
 	K_OTHER,    /* ... and about anything else, which we ignore */
 	K_ITEM,	    /* a job {run, job, size}, with the plan if it fits; or a
 		       piece of a verdict {job, ticket, offset, size, imports} */
-	K_ROLL,	    /* a submitter, to everyone: {run} */
+	K_ROLL,	    /* a submitter, to everyone: {run}, and last {over} */
 	K_HERE,	    /* each machine: {machine, pin, workers, held} */
 	K_LEFT,	    /* a machine, to everyone: {machine, why} */
 	K_CLAIM,    /* a machine: {machine, job, offset, busy, broker} */
@@ -47,6 +51,7 @@ struct bus {
 	int64_t address;
 	int bell;	   /* readable when there may be letters */
 	int64_t up_since;  /* 0 while there is no connection */
+	int64_t heard;	   /* when the last letter came */
 	size_t piece;	   /* the longest body that the server takes */
 	char trouble[256]; /* why there is no connection */
 
@@ -67,7 +72,8 @@ void bus_close(struct bus *);
 
 /* bus.c */
 natsStatus bus_listen(struct bus *, int64_t, enum kind);
-bool bus_take(struct bus *, struct letter *);
+bool bus_take(struct bus *, struct letter *, int64_t);
+bool bus_stalled(const struct bus *, int64_t);
 struct buf *bus_compose(struct bus *);
 void bus_enclose(struct bus *, const char *, size_t);
 void bus_tell(struct bus *, int64_t, enum kind, int64_t);

@@ -11,9 +11,11 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "child.h"
@@ -108,15 +110,34 @@ child_start(struct child *c, char **options)
 	return 0;
 }
 
-/* Queue a plan, and return the number that its verdict will bear. */
-int64_t
-child_feed(struct child *c, const struct buf *plan)
+static int64_t
+end_line(struct child *c)
 {
-	buf_add(&c->plans, plan->data, plan->len);
 	buf_putc(&c->plans, '\n');
 	if (c->plans.failed)
 		halt(EXIT_MACHINE, "out of memory for a plan");
 	return ++c->fed;
+}
+
+/*
+ * Queue a plan, and return the number that its verdict will bear.  A line of
+ * a submitter's must not pass for a request of ours.
+ */
+int64_t
+child_feed(struct child *c, const struct buf *plan)
+{
+	if (strncmp(plan->data, CANCEL, strlen(CANCEL)) == 0)
+		buf_putc(&c->plans, ' ');
+	buf_add(&c->plans, plan->data, plan->len);
+	return end_line(c);
+}
+
+/* Have broker give up the plan of this number.  It still writes a verdict. */
+void
+child_cancel(struct child *c, int64_t number)
+{
+	buf_printf(&c->plans, CANCEL "%" PRId64, number);
+	end_line(c);
 }
 
 /* If broker reads no more, its output is about to end and will tell us so. */

@@ -20,6 +20,7 @@ struct child {
 
 int child_start(struct child *, char **);
 int64_t child_feed(struct child *, const struct buf *);
+void child_cancel(struct child *, int64_t);
 void child_write(struct child *);
 void child_stop(struct child *);
 int child_wait(struct child *);

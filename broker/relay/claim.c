@@ -8,7 +8,6 @@
 #include <inttypes.h>
 
 #include "submit.h"
-#include "verdict.h"
 
 /*
  * A job that kills machines takes its neighbours with it.  So before the last
@@ -16,38 +15,6 @@
  */
 #define DEATHS_MAX 3
 #define BREAKDOWNS_MAX 8
-
-/* The one verdict that no broker writes. */
-static void
-convict(struct run *r, struct job *j, const struct json *broker)
-{
-	const struct json *plan;
-	struct buf b = { 0 };
-
-	plan = json_parse(&r->doc, j->text.data, j->text.len, 0);
-	buf_printf(&b, "{\"schema\":%d,\"id\":", SCHEMA);
-	json_put_raw(&b, json_get(plan, "id"));
-	json_put_member(&b, plan, "problem_id");
-	json_put_member(&b, plan, "meta");
-	verdict_put_reason(&b, "crash");
-	buf_puts(&b, ",\"messages\":[");
-	verdict_put_message(
-	    &b, "limit", "three machines in turn died while they had this job");
-	buf_putc(&b, ']');
-	if (json_true(json_get(plan, "show_code")))
-		json_put_member(&b, plan, "code");
-	buf_puts(&b, ",\"axioms\":[]");
-	json_put_member(&b, plan, "problem");
-	json_put_member(&b, plan, "policy");
-	json_put_member(&b, broker, "jail");
-	json_put_member(&b, broker, "pin");
-	json_put_member(&b, broker, "limits");
-	buf_puts(&b, ",\"ms\":{\"queue\":0,\"prove\":0,\"judge\":0,\"cpu\":0}");
-	json_put_member(&b, plan, "self_stated");
-	buf_putc(&b, '}');
-	collect_verdict(r, j, &b, NULL);
-	buf_free(&b);
-}
 
 /* Has its last holder let it go?  If so, enter the reason in its record. */
 static bool
@@ -83,7 +50,9 @@ refusal(struct run *r, struct job *j, const struct letter *l)
 		return "drop";
 	}
 	if (j->deaths >= DEATHS_MAX) {
-		convict(r, j, json_get(l->head, "broker"));
+		collect_own(r, j, "crash",
+		    "three machines in turn died while they had this job",
+		    json_get(l->head, "broker"));
 		return "drop";
 	}
 	if (j->deaths == DEATHS_MAX - 1 && json_true(json_get(l->head, "busy")))

@@ -78,13 +78,98 @@ adapt(struct buf *out, const struct run *r, const struct job *j,
 	copy_to(out, &from, verdict->raw + verdict->len);
 }
 
-/* Settle a job with this verdict.  "mark" is broker's on its imports. */
+static void
+settle(struct run *r, struct job *j, const struct json *verdict)
+{
+	struct buf adapted = { 0 };
+
+	r->any_error |= json_streq(json_get(verdict, "verdict"), "error");
+	adapt(&adapted, r, j, verdict);
+	window_settle(r, j, adapted);
+}
+
+static void
+put_or_null(struct buf *b, const struct json *object, const char *key)
+{
+	json_put_key(b, key);
+	json_put_raw(b, json_get(object, key));
+}
+
+/*
+ * Settle a job that no broker will judge, for a reason of our own.  "broker"
+ * is any object that has a broker's jail, pin and limits.
+ */
 void
-collect_verdict(struct run *r, struct job *j, const struct buf *text,
+collect_own(struct run *r, struct job *j, const char *reason,
+    const char *message, const struct json *broker)
+{
+	const struct json *plan, *verdict;
+	struct buf b = { 0 };
+
+	plan = json_parse(&r->doc, j->text.data, j->text.len, 0);
+	buf_printf(&b, "{\"schema\":%d", SCHEMA);
+	put_or_null(&b, plan, "id");
+	json_put_member(&b, plan, "problem_id");
+	json_put_member(&b, plan, "meta");
+	verdict_put_reason(&b, reason);
+	buf_puts(&b, ",\"messages\":[");
+	verdict_put_message(&b, "limit", message);
+	buf_putc(&b, ']');
+	if (json_true(json_get(plan, "show_code")))
+		put_or_null(&b, plan, "code");
+	buf_puts(&b, ",\"axioms\":[]");
+	put_or_null(&b, plan, "problem");
+	put_or_null(&b, plan, "policy");
+	json_put_member(&b, broker, "jail");
+	json_put_member(&b, broker, "pin");
+	json_put_member(&b, broker, "limits");
+	buf_puts(&b, ",\"ms\":{\"queue\":0,\"prove\":0,\"judge\":0,\"cpu\":0}");
+	json_put_member(&b, plan, "self_stated");
+	buf_putc(&b, '}');
+	if (b.failed ||
+	    (verdict = json_parse(&r->doc, b.data, b.len, 0)) == NULL)
+		halt(EXIT_MACHINE, "out of memory for verdicts");
+	else
+		settle(r, j, verdict);
+	buf_free(&b);
+}
+
+/*
+ * The run is stopping.  Under -k a verdict is known by its place, so the jobs
+ * before the last verdict in hand need one too.
+ */
+void
+collect_gaps(struct run *r)
+{
+	struct json_doc doc = { 0 };
+	struct buf last = { 0 };
+	const struct json *broker;
+	struct job *j, *newest = NULL;
+	size_t gaps = 0, unsettled = 0;
+
+	TAILQ_FOREACH(j, &r->window, link)
+		if (j->settled) {
+			newest = j;
+			gaps = unsettled;
+		} else
+			unsettled++;
+	if (newest == NULL)
+		return;
+	buf_add(&last, newest->text.data, newest->text.len);
+	broker = json_parse(&doc, buf_str(&last), last.len, 0);
+	while (broker != NULL && gaps-- > 0)
+		collect_own(r, TAILQ_FIRST(&r->window), "infrastructure",
+		    "relay stopped before this job was judged", broker);
+	json_free(&doc);
+	buf_free(&last);
+}
+
+/* Settle a job with a machine's verdict.  "mark" is broker's on its imports. */
+static void
+take_verdict(struct run *r, struct job *j, const struct buf *text,
     const struct json *mark)
 {
 	const struct json *verdict;
-	struct buf adapted = { 0 };
 	const char *wrong;
 
 	verdict = json_parse(&r->doc, buf_str(text), text->len, 0);
@@ -95,11 +180,9 @@ collect_verdict(struct run *r, struct job *j, const struct buf *text,
 		    j->number, wrong);
 	if (halted)
 		return;
-	r->any_error |= json_streq(json_get(verdict, "verdict"), "error");
 	r->imports_loaded |= json_streq(mark, "+");
 	r->imports_failed |= json_streq(mark, "!");
-	adapt(&adapted, r, j, verdict);
-	window_settle(r, j, adapted);
+	settle(r, j, verdict);
 }
 
 static struct draft *
@@ -140,5 +223,5 @@ collect_piece(struct run *r, const struct letter *l)
 	if ((known = d->text.len - (size_t)offset) < l->len)
 		buf_add(&d->text, l->body + known, l->len - known);
 	if (d->text.failed || d->text.len >= (size_t)size)
-		collect_verdict(r, j, &d->text, json_get(l->head, "imports"));
+		take_verdict(r, j, &d->text, json_get(l->head, "imports"));
 }

@@ -209,6 +209,25 @@ feed_remove(struct feed *f, int64_t sequence)
 	ask_stream(f, "MSG.DELETE", K_OTHER);
 }
 
+/* The same, for a piece of a verdict that we stored for another's run. */
+void
+feed_remove_verdict(struct bus *b, int64_t sequence)
+{
+	struct feed f;
+
+	feed_init(&f, b, K_VERDICTS, "");
+	feed_remove(&f, sequence);
+}
+
+/* Ask for the last of our run's items.  The answer is K_LEFTOVER. */
+void
+feed_find_last(struct feed *f)
+{
+	buf_printf(bus_compose(f->bus), "{\"last_by_subj\":\"%s.%" PRId64 "\"}",
+	    f->subject, f->bus->address);
+	ask_stream(f, "MSG.GET", K_LEFTOVER);
+}
+
 void
 feed_delete(struct feed *f)
 {

@@ -17,6 +17,7 @@
 /* Times, in milliseconds. */
 #define TICK 250	   /* between looks at the clock */
 #define BEAT 1000	   /* between roll calls, and signs of progress */
+#define STALLED 2000	   /* without a letter, and the server has stalled */
 #define QUIET 4000	   /* of silence, and a peer is taken for gone */
 #define LEASE 10000	   /* of silence, and a machine's jobs go to others */
 #define ABANDONED 15000	   /* of silence, and a run's jobs are dropped */

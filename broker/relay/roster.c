@@ -81,12 +81,12 @@ stranger(const struct run *r)
 	return NULL;
 }
 
-/* This also tells the machines that the run is still alive. */
+/* This also tells the machines that the run is still alive, or is over. */
 void
-roster_call(struct run *r)
+roster_call(struct run *r, bool over)
 {
-	buf_printf(
-	    bus_compose(&r->bus), "{\"run\":%" PRId64 "}", r->bus.address);
+	buf_printf(bus_compose(&r->bus), "{\"run\":%" PRId64 "%s}",
+	    r->bus.address, over ? ",\"over\":true" : "");
 	bus_tell(&r->bus, EVERYONE, K_ROLL, 0);
 }
 

@@ -6,6 +6,7 @@
 static struct run {
 	int64_t address;
 	int64_t heard;
+	bool over; /* by its own account */
 } runs[1024];
 
 static struct run *
@@ -19,20 +20,33 @@ find(int64_t address, int64_t now)
 		if (r->heard < oldest->heard)
 			oldest = r;
 	}
-	*oldest = (struct run){ address, now };
+	*oldest = (struct run){ address, now, false };
 	return oldest;
 }
 
 void
-run_heard(int64_t address, int64_t now)
+run_heard(int64_t address, bool over, int64_t now)
 {
-	find(address, now)->heard = now;
+	struct run *r = find(address, now);
+
+	r->heard = now;
+	r->over |= over;
+}
+
+bool
+run_over(int64_t address, int64_t now)
+{
+	return find(address, now)->over;
 }
 
 /* Silence counts only while we could have heard. */
 bool
 run_abandoned(int64_t address, const struct machine *m)
 {
-	return m->now - find(address, m->now)->heard > ABANDONED &&
-	    m->bus.up_since != 0 && m->now - m->bus.up_since > ABANDONED;
+	const struct run *r = find(address, m->now);
+
+	return r->over ||
+	    (m->now - r->heard > ABANDONED && m->bus.up_since != 0 &&
+		m->now - m->bus.up_since > ABANDONED &&
+		!bus_stalled(&m->bus, m->now));
 }

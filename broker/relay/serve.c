@@ -108,7 +108,8 @@ trouble(const struct machine *m)
 	if (m->bus.up_since == 0)
 		return m->bus.trouble;
 	if (!feed_ready(&m->jobs, m->now))
-		return feed_trouble(&m->jobs);
+		return bus_stalled(&m->bus, m->now) ? NO_ANSWER :
+						      feed_trouble(&m->jobs);
 	if (m->stuck_since != 0 && m->now - m->stuck_since > QUIET)
 		return m->trouble;
 	return NULL;
@@ -157,7 +158,8 @@ read_letter(struct machine *m, const struct letter *l)
 		break;
 	case K_ROLL:
 		if ((run = letter_number(l, "run")) > 0) {
-			run_heard(run, m->now);
+			run_heard(
+			    run, json_true(json_get(l->head, "over")), m->now);
 			answer_roll(m, run);
 		}
 		break;
@@ -239,7 +241,7 @@ turn(struct loop *s)
 		m->leaving = true;
 	if (p[1].revents != 0)
 		read_broker(s);
-	while (bus_take(&m->bus, &l))
+	while (bus_take(&m->bus, &l, m->now))
 		if (m->workers > 0)
 			read_letter(m, &l);
 	if (m->now >= s->next_tick)

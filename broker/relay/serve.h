@@ -12,8 +12,9 @@ enum stage {
 	UNCLAIMED, /* too large for the queue, or delivered before */
 	CLAIMING,  /* the submitter is being asked for it */
 	RUNNING,
-	DOUBTED,  /* broker blames this machine, and may be about to stop */
-	REPORTING /* the verdict is being stored, a piece at a time */
+	CANCELLED, /* its run has gone, and broker has been told to stop */
+	DOUBTED,   /* broker blames this machine, and may be about to stop */
+	REPORTING  /* the verdict is being stored, a piece at a time */
 };
 
 struct task {
@@ -58,7 +59,8 @@ void tasks_return(struct machine *);
 size_t tasks_unjudged(const struct machine *);
 
 /* runs.c */
-void run_heard(int64_t, int64_t);
+void run_heard(int64_t, bool, int64_t);
+bool run_over(int64_t, int64_t);
 bool run_abandoned(int64_t, const struct machine *);
 
 #endif

@@ -27,6 +27,7 @@ struct loop {
 	struct lines input;
 	enum line state; /* LINE_READY: there may be more lines in hand */
 	int64_t lines;
+	bool cut;	/* the last of them is half a plan */
 	size_t written; /* of the output */
 	size_t gulp;	/* what can be written without blocking */
 	int64_t started;
@@ -36,12 +37,9 @@ struct loop {
 	bool warned;
 };
 
-/* What keeps jobs from being judged, or NULL.  A busy queue is no trouble. */
 static const char *
-trouble(const struct run *r)
+queue_trouble(const struct run *r)
 {
-	if (r->bus.up_since == 0)
-		return r->bus.trouble;
 	if (r->workers == 0 && *r->verdicts.refusal == '\0')
 		return roster_trouble(r);
 	if (!feed_ready(&r->verdicts, r->now))
@@ -49,6 +47,19 @@ trouble(const struct run *r)
 	if (!feed_ready(&r->jobs, r->now))
 		return feed_trouble(&r->jobs);
 	return r->stuck_since != 0 ? r->trouble : NULL;
+}
+
+/* What keeps jobs from being judged, or NULL.  A busy queue is no trouble. */
+static const char *
+trouble(const struct run *r)
+{
+	const char *why;
+
+	if (r->bus.up_since == 0)
+		return r->bus.trouble;
+	if ((why = queue_trouble(r)) != NULL && bus_stalled(&r->bus, r->now))
+		return NO_ANSWER;
+	return why;
 }
 
 /* An idle run outwaits any trouble, if it has once reached the server. */
@@ -85,7 +96,7 @@ tick(struct loop *s)
 	s->next_tick = r->now + (r->now - s->started < BEAT ? HASTE : TICK);
 	if (reconnected || r->now >= s->next_roll) {
 		s->next_roll = r->now + (r->workers > 0 ? BEAT : 2 * TICK);
-		roster_call(r);
+		roster_call(r, false);
 	}
 	roster_tend(r);
 	if (r->jobs.bus == NULL && r->workers > 0)
@@ -142,6 +153,14 @@ read_input(struct loop *s)
 		s->state = LINE_READY;
 }
 
+/* As for broker, that is its writer's failure, and no job. */
+static bool
+is_cut_short(struct loop *s, const char *line, size_t len)
+{
+	return *line == '{' && lines_unended(&s->input) &&
+	    json_parse(&s->r.doc, line, len, 0) == NULL;
+}
+
 static void
 take_lines(struct loop *s)
 {
@@ -159,7 +178,8 @@ take_lines(struct loop *s)
 		if (s->state != LINE_READY)
 			break;
 		s->lines++;
-		if (strspn(line, " \t\r") < len)
+		s->cut = is_cut_short(s, line, len);
+		if (!s->cut && strspn(line, " \t\r") < len)
 			window_add(r, s->lines, line, len);
 	}
 }
@@ -212,26 +232,13 @@ turn(struct loop *s)
 		read_input(s);
 	else if ((p[2].revents & ~POLLOUT) != 0)
 		halt(EXIT_MACHINE, "standard output: %s", strerror(EPIPE));
-	while (!halted && bus_take(&r->bus, &l))
+	while (!halted && bus_take(&r->bus, &l, r->now))
 		read_letter(r, &l);
 	if (r->now >= s->next_tick)
 		tick(s);
 	write_output(s, 0);
 	take_lines(s);
 	feed_pull(&r->verdicts, SIZE_MAX, r->now);
-}
-
-/* Leave nothing of the run on the server.  What this misses expires. */
-static void
-withdraw(struct run *r)
-{
-	const struct job *j;
-
-	TAILQ_FOREACH(j, &r->window, link)
-		if (!j->settled && j->sequence != 0)
-			feed_remove(&r->jobs, j->sequence);
-	feed_delete(&r->verdicts);
-	bus_close(&r->bus);
 }
 
 /* Like broker, die of the signal that stopped us. */
@@ -251,6 +258,11 @@ die_of(int number)
 static int
 status(const struct loop *s)
 {
+	if (s->cut && s->stopped_by == 0)
+		halt(EXIT_MACHINE,
+		    "line %" PRId64 " is cut short, and gets no verdict; "
+		    "did lexgate die?",
+		    s->lines);
 	if (s->r.imports_failed && !s->r.imports_loaded && s->stopped_by == 0)
 		halt(EXIT_MACHINE,
 		    "no import set would load; give relay serve the project "
@@ -290,7 +302,7 @@ submit(const struct options *o)
 		r->bus.connection == NULL))
 		turn(&s);
 	withdraw(r);
-	window_flush(r, true);
+	collect_gaps(r);
 	write_output(&s, s.stopped_by != 0 ? QUIET : -1);
 	return status(&s);
 }

@@ -73,18 +73,21 @@ struct job *window_find(const struct run *, int64_t);
 void window_stored(struct run *, const struct letter *);
 void window_tend(struct run *, bool);
 void window_settle(struct run *, struct job *, struct buf);
-void window_flush(struct run *, bool);
 
 /* collect.c */
-void collect_verdict(
-    struct run *, struct job *, const struct buf *, const struct json *);
+void collect_own(struct run *, struct job *, const char *, const char *,
+    const struct json *);
+void collect_gaps(struct run *);
 void collect_piece(struct run *, const struct letter *);
 
 /* claim.c */
 void claim_answer(struct run *, const struct letter *);
 
+/* withdraw.c */
+void withdraw(struct run *);
+
 /* roster.c */
-void roster_call(struct run *);
+void roster_call(struct run *, bool);
 void roster_here(struct run *, const struct letter *);
 void roster_left(struct run *, const struct letter *);
 void roster_tend(struct run *);

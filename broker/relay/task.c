@@ -22,6 +22,12 @@ release(struct machine *m, struct task *t, const char *word)
 	free(t);
 }
 
+static bool
+is_with_broker(const struct task *t)
+{
+	return t->stage == RUNNING || t->stage == CANCELLED;
+}
+
 /* Anything but one line would put broker's numbering out of step with ours. */
 static void
 start(struct machine *m, struct task *t)
@@ -45,7 +51,7 @@ claim(struct machine *m, struct task *t)
 	bool busy = false;
 
 	TAILQ_FOREACH(other, &m->tasks, link)
-		busy |= other->stage == RUNNING && other->suspect;
+		busy |= is_with_broker(other) && other->suspect;
 	t->stage = CLAIMING;
 	t->due = m->now + QUIET;
 	buf_printf(bus_compose(&m->bus),
@@ -167,7 +173,7 @@ task_judged(struct machine *m, const char *line, size_t len)
 	int64_t number = strtoll(line, &rest, 10);
 
 	TAILQ_FOREACH(t, &m->tasks, link)
-		if (t->stage == RUNNING && t->line == number)
+		if (is_with_broker(t) && t->line == number)
 			break;
 	if (t == NULL || line + len - rest < 4 ||
 	    strchr("+-!", rest[1]) == NULL)
@@ -175,7 +181,9 @@ task_judged(struct machine *m, const char *line, size_t len)
 	m->finished++;
 	t->imports = rest[1];
 	buf_add(&t->text, rest + 3, (size_t)(line + len - rest - 3));
-	if (t->text.failed)
+	if (t->stage == CANCELLED || run_over(t->run, m->now))
+		release(m, t, DONE);
+	else if (t->text.failed)
 		release(m, t, PUT_OFF);
 	else if (blames_machine(m, t)) {
 		t->stage = DOUBTED;
@@ -188,6 +196,7 @@ task_judged(struct machine *m, const char *line, size_t len)
 void
 task_stored(struct machine *m, const struct letter *l)
 {
+	int64_t sequence = letter_number(l, "seq");
 	struct task *t;
 
 	TAILQ_FOREACH(t, &m->tasks, link)
@@ -196,16 +205,28 @@ task_stored(struct machine *m, const struct letter *l)
 			break;
 	if (t == NULL)
 		return;
-	if (letter_number(l, "seq") < 1) {
+	if (sequence < 1) {
 		feed_refusal(l, m->trouble);
 		t->due = m->now + TICK;
 		return;
 	}
 	m->stuck_since = 0;
-	if ((t->stored += m->bus.piece) < t->text.len)
+	if (run_over(t->run, m->now)) {
+		feed_remove_verdict(&m->bus, sequence);
+		release(m, t, DONE);
+	} else if ((t->stored += m->bus.piece) < t->text.len)
 		report(m, t);
 	else
 		release(m, t, DONE);
+}
+
+/* Broker may be asking its ledger, and miss this, so it is repeated. */
+static void
+cancel(struct machine *m, struct task *t)
+{
+	t->stage = CANCELLED;
+	t->due = m->now + BEAT;
+	child_cancel(&m->broker, t->line);
 }
 
 static void
@@ -213,6 +234,8 @@ time_out(struct machine *m, struct task *t)
 {
 	if (t->stage == CLAIMING)
 		release(m, t, PUT_OFF);
+	else if (t->stage == CANCELLED)
+		cancel(m, t);
 	else if (t->stage == DOUBTED &&
 	    feed_deliveries(t->receipt) <= SECOND_OPINIONS)
 		release(m, t, HAND_BACK);
@@ -238,7 +261,9 @@ tasks_tend(struct machine *m, bool reconnected)
 			bus_answer(&m->bus, t->receipt, WORKING);
 			t->renewed = m->now;
 		}
-		if (t->stage != UNCLAIMED && t->stage != RUNNING &&
+		if (t->stage == RUNNING && run_abandoned(t->run, m))
+			cancel(m, t);
+		else if (t->stage != UNCLAIMED && t->stage != RUNNING &&
 		    (m->now >= t->due ||
 			(reconnected && t->stage == REPORTING)))
 			time_out(m, t);

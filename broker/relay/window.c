@@ -163,17 +163,17 @@ emit(struct run *r, struct job *j)
 	free(j);
 }
 
-/* Pass on the verdicts whose turn has come, or "all" that are in hand. */
-void
-window_flush(struct run *r, bool all)
+/* Pass on the verdicts whose turn has come. */
+static void
+emit_in_order(struct run *r)
 {
 	struct job *j, *next;
 
-	TAILQ_FOREACH_SAFE(j, &r->window, link, next)
-		if (j->settled)
-			emit(r, j);
-		else if (!all)
+	TAILQ_FOREACH_SAFE(j, &r->window, link, next) {
+		if (!j->settled)
 			break;
+		emit(r, j);
+	}
 }
 
 /* Takes over the verdict.  From here on the job is not found: it has but one.
@@ -198,7 +198,7 @@ window_settle(struct run *r, struct job *j, struct buf text)
 	if (text.failed)
 		halt(EXIT_MACHINE, "out of memory for verdicts");
 	else if (r->bus.options->keep_order)
-		window_flush(r, false);
+		emit_in_order(r);
 	else
 		emit(r, j);
 }

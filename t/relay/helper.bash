@@ -71,6 +71,18 @@ machine() {
 	eventually grep -q 'relay: serving' "$1.log"
 }
 
+# broker_of ID: the id of that machine's broker.
+broker_of() {
+	pgrep -P "$(pgrep -P "$1")"
+}
+
+# hold_broker ID: suspend that machine's broker, and leave its id in HELD.
+hold_broker() {
+	HELD=$(broker_of "$1")
+	STARTED+=("$HELD")
+	kill -STOP "$HELD"
+}
+
 # faulty_relay: print the path of a relay whose broker is t/relay/broker.
 faulty_relay() {
 	mkdir -p faulty/bin

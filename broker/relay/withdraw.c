@@ -1,0 +1,57 @@
+/* Leaving nothing of a run on the server.  What this misses expires. */
+
+#include <poll.h>
+
+#include "io.h"
+#include "submit.h"
+
+/* The sequence of the run's last stored verdict; 0 for none, or no answer. */
+static int64_t
+last_verdict(struct run *r)
+{
+	struct pollfd bell = { r->bus.bell, POLLIN, 0 };
+	const struct json *found;
+	struct letter l;
+	int64_t deadline = now_ms() + BEAT;
+	long long n;
+
+	feed_find_last(&r->verdicts);
+	while ((r->now = now_ms()) < deadline)
+		if (!bus_take(&r->bus, &l, r->now))
+			poll(&bell, 1, (int)(deadline - r->now));
+		else if (l.kind == K_LEFTOVER) {
+			found = json_get(json_get(l.head, "message"), "seq");
+			return json_integer(found, 1, INT64_MAX, &n) == 0 ? n :
+									    0;
+		}
+	return 0;
+}
+
+/*
+ * JetStream acts on acknowledgements in its own time, and forgets those of a
+ * consumer that is deleted first.  And a stopped run has verdicts unread.
+ */
+static void
+remove_verdicts(struct run *r)
+{
+	int64_t deadline = now_ms() + QUIET, sequence;
+
+	while (r->bus.up_since != 0 && now_ms() < deadline &&
+	    (sequence = last_verdict(r)) != 0)
+		feed_remove(&r->verdicts, sequence);
+}
+
+/* The machines are told first, and remove any verdict that they store later. */
+void
+withdraw(struct run *r)
+{
+	const struct job *j;
+
+	TAILQ_FOREACH(j, &r->window, link)
+		if (!j->settled && j->sequence != 0)
+			feed_remove(&r->jobs, j->sequence);
+	roster_call(r, true);
+	remove_verdicts(r);
+	feed_delete(&r->verdicts);
+	bus_close(&r->bus);
+}
