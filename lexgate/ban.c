@@ -147,6 +147,10 @@ check_option(struct review *r, const struct token *t)
 		refuse(r, "banned:set_option", t->at, token_end(t + 1),
 		    "the option `%s` is banned by the %s policy",
 		    excerpt(text, name, len), r->policy->name);
+	else if (rule->only_off && t[2].word != W_FALSE)
+		refuse(r, "banned:set_option", t->at, token_end(t + 2),
+		    "the %s policy allows `%s` only to be false",
+		    r->policy->name, excerpt(text, name, len));
 	else if (rule->max > 0 && limit_of(&r->code, t + 2) > rule->max)
 		refuse(r, "banned:set_option", t->at, token_end(t + 2),
 		    "the %s policy allows `%s` only from 1 to %llu",
@@ -193,14 +197,6 @@ check_attributes(struct review *r, const struct token *t)
 	}
 }
 
-/* Aesop's "(add unsafe 50% f)" and "@[aesop unsafe]" are not Lean's. */
-static bool
-is_aesop_phase(const struct token *t)
-{
-	return (t[-1].word == W_ADD && t[-2].word == W_PAREN) ||
-	    (t[-1].word == W_AESOP && t[-2].word == W_ATTRIBUTES);
-}
-
 /* "f #word" is most likely a term, but could be a library's #command. */
 static bool
 may_be_command(const struct token *t)
@@ -230,13 +226,9 @@ check_token(struct review *r, const struct token *t)
 		at.to = token_end(t + 1);
 		check_command(r, at, t->word);
 		return;
-	case W_UNSAFE:
-		if (is_aesop_phase(t))
-			return;
-		break;
 	case W_NATIVE:
 		if ((t[-1].word == W_PLUS && token_touches(t)) ||
-		    t[1].word == W_ASSIGN)
+		    (t[1].word == W_ASSIGN && !word_is(t[-1].word, IS_BINDER)))
 			check_word(r, at, W_PLUS_NATIVE);
 		break;
 	case W_PRINT:
@@ -358,6 +350,9 @@ check_bans(struct review *r)
 		if ((c = s->commands + i)->outer != i || c->blank)
 			continue;
 		r->runs_code |= c->word == W_NONE && c->twin == NONE;
+		/* The problem's own check may run what the candidate defines.
+		 */
+		r->runs_code |= c->twin != NONE && command_checks(s, c);
 		for (t = s->tokens + c->first; t < s->tokens + c->end; t++) {
 			if (!doubt && !(t->marks & (T_NOTABLE | T_DOUBT)))
 				continue;

@@ -155,7 +155,7 @@ load_rows(struct loader *ld, const char *path)
 		return -1;
 	}
 	source_start(&s);
-	error = format_foreign(path, &s);
+	error = format_foreign(path, &s, false);
 	while (error == NULL && records_next(&records, &rec) == 1)
 		if (load_row(ld, path, &rec) == -1)
 			error = "out of memory";

@@ -83,3 +83,20 @@ command_stub(const struct lean *s, const struct command *c)
 		return NONE;
 	return stub;
 }
+
+/* Is it "#guard", "#eval" or the like, which declares nothing? */
+bool
+command_checks(const struct lean *s, const struct command *c)
+{
+	return c->word != W_NONE && s->text[s->tokens[c->head].at] == '#';
+}
+
+/* The first token with that word, from "from" and before "to"; or NONE. */
+uint32_t
+find_word(const struct lean *s, enum word word, uint32_t from, uint32_t to)
+{
+	for (; from < to; from++)
+		if (s->tokens[from].word == word)
+			return from;
+	return NONE;
+}

@@ -2,7 +2,8 @@
  * Fences are read as CommonMark reads them, but for three slips that models
  * make and that change nothing of what they meant: an opener at the end of a
  * line of prose, a closer at the end of a line of code, and a new Lean fence
- * begun with the last fence still open.
+ * begun with the last fence still open.  And within Lean code, a fence in a
+ * comment or a string is none.
  */
 
 #include <ctype.h>
@@ -11,10 +12,12 @@
 #include <strings.h>
 
 #include "fence.h"
+#include "quoted.h"
 #include "tidy.h"
 
 #define FENCE_MIN 3
 #define CODE_INDENT 4 /* this much deeper, a fence is the outer one's text */
+#define SLIPS_MAX 32  /* each may cost a pass over the text */
 
 /* A run of backticks or tildes, and what shares its line. */
 struct run {
@@ -31,6 +34,15 @@ struct fence {
 	bool lean;
 	const char *body; /* NULL: there is no fence */
 	const char *end;  /* NULL: it has not been closed */
+};
+
+/* How far Lean code has been read for its comments and strings. */
+struct reader {
+	const char *next; /* in none of them; NULL if one was left open */
+	const char *end;
+	bool fenced;	      /* a fence must end it */
+	bool in_line_comment; /* the last run was */
+	unsigned slips;	      /* how many were left open */
 };
 
 static bool
@@ -87,6 +99,75 @@ column(const struct run *r)
 	return (size_t)(r->start - r->line);
 }
 
+static const char *
+next_line(const char *p, const char *end)
+{
+	const char *newline = memchr(p, '\n', (size_t)(end - p));
+
+	return newline != NULL ? newline + 1 : end;
+}
+
+/* Move "p" past the next line that has a fence of that mark, if any has. */
+static bool
+next_fence(const char **p, const char *end, char mark, struct run *r)
+{
+	const char *line;
+
+	while ((line = *p) < end) {
+		*p = next_line(line, end);
+		if (find_run(line, *p, r) && *r->start == mark &&
+		    (r->leading || r->rest_len == 0 || opens_lean(r)))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Was the comment or string from "p" to "stop" left open, and closed by chance
+ * in later text?  Then its first fence ends the code, and every other one from
+ * there on is a closer too.  That shows if one of those opens Lean, or if no
+ * fence is left to end the code.
+ */
+static bool
+overruns(const struct reader *code, const char *p, const char *stop, char mark)
+{
+	bool odd = false;
+	struct run r;
+
+	for (; next_fence(&p, stop, mark, &r); odd = !odd)
+		if (odd && opens_lean(&r))
+			return true;
+	return odd && code->fenced && !next_fence(&stop, code->end, mark, &r);
+}
+
+/* Is a run within a block comment or a string of the code being read? */
+static bool
+is_quoted(struct reader *code, const struct run *r)
+{
+	const char *start, *stop;
+
+	if (code->next == NULL || code->slips == SLIPS_MAX)
+		return false;
+	if (code->next <= r->start) {
+		code->in_line_comment = false;
+		start = quoted_around(code->next, r->start, code->end, &stop);
+		if (start == NULL) {
+			code->next = r->start;
+			return false;
+		}
+		code->in_line_comment = *start == '-';
+		if (stop == NULL ||
+		    (!code->in_line_comment &&
+			overruns(code, start, stop, *r->start))) {
+			code->next = NULL;
+			code->slips++;
+			return false;
+		}
+		code->next = stop;
+	}
+	return !code->in_line_comment;
+}
+
 /* Take a run inside "f".  True if the fence is over. */
 static bool
 inside(struct fence *f, const struct run *r)
@@ -110,6 +191,7 @@ static struct fence
 last_lean_fence(const char *p, const char *end)
 {
 	struct fence last = { 0 }, other = { 0 }, *current = NULL;
+	struct reader code = { .end = end, .fenced = true };
 	const char *eol, *next;
 	struct run r;
 
@@ -117,6 +199,7 @@ last_lean_fence(const char *p, const char *end)
 		eol = memchr(p, '\n', (size_t)(end - p));
 		next = eol != NULL ? eol + 1 : end;
 		if (!find_run(p, eol != NULL ? eol : end, &r) ||
+		    (current == &last && is_quoted(&code, &r)) ||
 		    (current != NULL && !inside(current, &r)))
 			continue;
 		if (opens_lean(&r))
@@ -126,16 +209,9 @@ last_lean_fence(const char *p, const char *end)
 		if (current != NULL)
 			*current =
 			    (struct fence){ r, current == &last, next, NULL };
+		code.next = next;
 	}
 	return last;
-}
-
-static const char *
-next_line(const char *p, const char *end)
-{
-	const char *newline = memchr(p, '\n', (size_t)(end - p));
-
-	return newline != NULL ? newline + 1 : end;
 }
 
 /* Lines lose the opener's indent, but all alike: layout has meaning. */
@@ -189,18 +265,20 @@ fence_extract(const char *text, size_t len, struct buf *out)
 	return NULL;
 }
 
-/* The length of a continuation: up to its first fence.  "~~~" is Lean's. */
+/*
+ * The length of a continuation: up to its first fence.  "~~~" is Lean's, and so
+ * is a fence that ends a line comment, if indented code goes on below it.
+ */
 size_t
 fence_first(const char *text, size_t len)
 {
-	const char *end = text + len, *next, *p;
+	const char *end = text + len, *p = text;
+	struct reader code = { .next = text, .end = end };
 	struct run r;
 
-	for (p = text; p < end; p = next) {
-		next = next_line(p, end);
-		if (find_run(p, next, &r) && *r.start == '`' &&
-		    (r.leading || r.rest_len == 0 || opens_lean(&r)))
-			return (size_t)((r.leading ? p : r.start) - text);
-	}
+	while (next_fence(&p, end, '`', &r))
+		if (!is_quoted(&code, &r) &&
+		    !(code.in_line_comment && p < end && *p == ' '))
+			return (size_t)((r.leading ? r.line : r.start) - text);
 	return len;
 }

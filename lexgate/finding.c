@@ -69,6 +69,19 @@ put_position(struct buf *b, const char *key, const struct lean *s, size_t at)
 	buf_printf(b, "{\"line\":%zu,\"column\":%zu}", line, column);
 }
 
+/* The members of an error, whose position is in the statement. */
+void
+put_fault(struct buf *b, const struct lean *statement, const struct fault *f)
+{
+	verdict_put_reason(b, f->reason);
+	buf_puts(
+	    b, ",\"messages\":[{\"source\":\"gate\",\"severity\":\"error\"");
+	put_position(b, "pos", statement, f->at);
+	buf_puts(b, ",\"endPos\":null,\"data\":");
+	json_put_cstring(b, f->text);
+	buf_puts(b, "}]");
+}
+
 /* The members of a refusal; "laxer" names a policy that has none, or is NULL.
  */
 void

@@ -6,6 +6,7 @@
 #include "format.h"
 #include "layout.h"
 #include "tidy.h"
+#include "utf8.h"
 
 #define MAGIC(bytes) bytes, sizeof(bytes) - 1
 #define PACKED(name, command)                                 \
@@ -57,8 +58,9 @@ first_line(struct source *s)
 		p = buf_str(&s->text);
 		p += tidy_bom(p, s->text.len);
 		p += strspn(p, " \t\r\n");
-	} while (strpbrk(p, "\r\n") == NULL && *p != '{' && *p != '[' &&
-	    s->text.len < LABEL_MAX && source_more(s));
+	} while (strpbrk(p, "\r\n") == NULL && *p != '{' &&
+	    (*p != '[' || p[1] == '\0') && s->text.len < LABEL_MAX &&
+	    source_more(s));
 
 	/* Even a read that brought nothing may have moved the text. */
 	p = buf_str(&s->text);
@@ -66,12 +68,13 @@ first_line(struct source *s)
 	return p + strspn(p, " \t\r\n");
 }
 
+/* Prose may begin with a word in brackets. */
 bool
 format_is_json(struct source *s)
 {
 	const char *p = first_line(s);
 
-	return *p == '{' || *p == '[';
+	return *p == '{' || (*p == '[' && !isalpha((unsigned char)p[1]));
 }
 
 /* Does it begin as a Lean file does?  Anything else may be a bad first job. */
@@ -80,7 +83,9 @@ format_is_lean(struct source *s)
 {
 	static const char *const starts[] = { "import ", "module\n", "module\r",
 		"open ", "set_option ", "namespace ", "theorem ", "lemma ",
-		"example ", "def ", "/-", "--" };
+		"example ", "def ", "abbrev ", "instance ", "section\n",
+		"section ", "variable ", "universe ", "noncomputable ",
+		"private ", "@[", "/-", "--" };
 	const char *p = first_line(s);
 	size_t i;
 
@@ -90,42 +95,66 @@ format_is_lean(struct source *s)
 	return false;
 }
 
-/* A row of two names or more, one of them that of a field we know. */
+/*
+ * A row of two names or more, one of them that of a field we know.  To be told
+ * from prose, it must fill its line and have no spaces but in quotes.
+ */
 static bool
-is_heading(const char *p)
+is_heading(const char *p, bool prose)
 {
 	size_t cells = 0, n;
-	bool known = false;
+	bool known = false, quoted;
 
 	for (;; p++) {
-		p += strspn(p, " \"");
+		p += prose ? 0 : strspn(p, " ");
+		p += quoted = *p == '"';
 		for (n = 0; isalnum((unsigned char)p[n]) ||
-		     (p[n] != '\0' && strchr("_.-", p[n]) != NULL);
+		     (p[n] != '\0' && strchr(quoted ? "_.- " : "_.-", p[n]));
 		     n++)
 			continue;
 		known |= layout_knows(p, n);
 		cells++;
-		p += n + strspn(p + n, " \"");
+		p += n + strspn(p + n, prose ? "\"" : " \"");
 		if (*p == '\0' || strchr(",;\t|", *p) == NULL)
-			return known && cells > 1 && *p != ':';
+			return known && cells > 1 &&
+			    (prose ? n > 0 && strchr("\r\n", *p) : *p != ':');
 	}
 }
 
-/* What to do with a file of a kind that we know and do not read; else NULL. */
+/* Has its first line no byte that text lacks? */
+static bool
+is_text(const struct source *s)
+{
+	const char *p = buf_str(&s->text);
+	size_t i, len = strcspn(p, "\n");
+
+	for (i = 0; i < len; i++)
+		if ((unsigned char)p[i] < '\t')
+			return false;
+	return (len == s->text.len || p[len] == '\n') &&
+	    utf8_span(p, len) == len;
+}
+
+/*
+ * What to do with a file of a kind that we know and do not read; else NULL.
+ * "prose" says that the file may be a model's text, which can begin anyhow.
+ */
 const char *
-format_foreign(const char *path, struct source *s)
+format_foreign(const char *path, struct source *s, bool prose)
 {
 	const char *line = first_line(s);
 	size_t i;
 
 	for (i = 0; i < nitems(foreign); i++)
 		if (s->text.len >= foreign[i].len &&
-		    memcmp(s->text.data, foreign[i].magic, foreign[i].len) == 0)
+		    memcmp(s->text.data, foreign[i].magic, foreign[i].len) ==
+			0 &&
+		    !(prose && is_text(s)))
 			return foreign[i].advice;
 	if (s->text.len > 262 && memcmp(s->text.data + 257, "ustar", 5) == 0 &&
 	    s->text.data[99] == '\0')
 		return PACKED("tar", "tar -xOf");
-	if (is_heading(line) ||
+	if (is_heading(line, prose) ||
 	    (*line != '{' && *line != '[' &&
 		(format_has_suffix(path, ".csv") ||
 		    format_has_suffix(path, ".tsv"))))

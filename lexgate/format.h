@@ -10,6 +10,6 @@
 bool format_has_suffix(const char *, const char *);
 bool format_is_json(struct source *);
 bool format_is_lean(struct source *);
-const char *format_foreign(const char *, struct source *);
+const char *format_foreign(const char *, struct source *, bool);
 
 #endif

@@ -8,39 +8,14 @@
 static struct problem problem;
 static struct review review;
 
-/*
- * What a continuation continues.  It becomes part of the code, which a verdict
- * may show, so the answers in PutnamBench's comments are left out.
- */
 int
-gate_stem(const char *statement, size_t len, struct buf *out)
+gate_join(const char *statement, size_t statement_len, const char *text,
+    size_t len, struct buf *out)
 {
-	const struct lean *s = &problem.source;
-	const struct command *c, *target;
-	const struct token *last;
-	uint32_t done = 0, from, to;
-	const char *rest;
-
-	if (problem_read(&problem, statement, len) == -1 ||
-	    problem.fault != NULL)
+	if (problem_read(&problem, statement, statement_len) == -1 ||
+	    problem.fault.text != NULL)
 		return -1;
-	target = s->commands + problem.last_target;
-	for (c = s->commands + problem.header; c < target; c++)
-		if (c->role == HOLE && answer_comment(s, c, &from, &to)) {
-			buf_add(out, s->text + done, from - done);
-			done = to;
-		}
-	last = s->tokens + target->end - 1;
-	if (last->word != W_SORRY && last->word != W_ADMIT) {
-		buf_add(out, s->text + done, last[1].at - done);
-		return 0;
-	}
-	buf_add(out, s->text + done, last->at - done);
-	rest = s->text + token_end(last);
-	if (last[1].kind == K_END)
-		buf_puts(out, rest);
-	else if (rest[strspn(rest, " ")] == '\n')
-		buf_putc(out, '\n');
+	join(&problem, text, len, out);
 	return 0;
 }
 
@@ -116,6 +91,26 @@ put_plan(const struct review *r, struct buf *b)
 	buf_putc(b, '}');
 }
 
+/* Read a job's problem, and give the ruling its hash and any fault. */
+static int
+pose(const struct submission *job, struct ruling *out)
+{
+	struct problem *p = &problem;
+	const struct fault *fault;
+
+	if (problem_read(p, job->statement, job->statement_len) == -1 ||
+	    problem_answer(p, job->answer, job->answer_len, job->continued) ==
+		-1)
+		return -1;
+	memcpy(out->problem, p->hash, HASH_SIZE);
+	fault = p->fault.text != NULL ? &p->fault : &p->answer_fault;
+	if (fault->text != NULL) {
+		out->verdict = verdict_of_reason(fault->reason);
+		put_fault(&out->members, &p->source, fault);
+	}
+	return 0;
+}
+
 static int
 rule(const struct policy *policy, const struct submission *job,
     struct ruling *out)
@@ -152,19 +147,8 @@ gate(const struct policy *policy, const struct submission *job,
 	buf_reset(&out->members);
 	out->verdict = VERDICT_INVALID;
 	out->relaxed_would_allow = false;
-	if (!job->self_stated) {
-		if (problem_read(
-			&problem, job->statement, job->statement_len) == -1 ||
-		    problem_answer(&problem, job->answer, job->answer_len) ==
-			-1)
-			return -1;
-		memcpy(out->problem, problem.hash, HASH_SIZE);
-		if (problem.fault != NULL)
-			put_error(out, problem.fault_reason, problem.fault);
-		else if (problem.answer_fault != NULL)
-			put_error(
-			    out, "unsupported_statement", problem.answer_fault);
-	}
+	if (!job->self_stated && pose(job, out) == -1)
+		return -1;
 	if (out->verdict == VERDICT_INVALID && rule(policy, job, out) == -1)
 		return -1;
 	return out->members.failed ? -1 : 0;

@@ -24,6 +24,7 @@ struct submission {
 	const char *answer; /* or NULL */
 	size_t answer_len;
 	bool self_stated;
+	bool continued; /* the code is what gate_join() made */
 };
 
 /*
@@ -48,11 +49,12 @@ const char *policy_path(const struct policy *); /* NULL if loaded by name */
 void policy_free(struct policy *);
 
 /*
- * gate.c.  gate_stem() appends the statement less any final "sorry", or
- * returns -1 if the statement is unsupported, as gate() will then say.
+ * gate.c.  gate_join() appends a statement and its continuation, which may be
+ * any bytes; it returns -1 if the statement is unsupported, as gate() will then
+ * say.
  * gate() returns -1 only when memory ran out.
  */
-int gate_stem(const char *, size_t, struct buf *);
+int gate_join(const char *, size_t, const char *, size_t, struct buf *);
 int gate(const struct policy *, const struct submission *, struct ruling *);
 
 #endif

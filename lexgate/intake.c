@@ -116,13 +116,30 @@ take_problem(struct intake *in, const struct json *record)
 	return 0;
 }
 
+/* A table with a gap in a column of integers writes the rest as "1.0". */
+static bool
+is_integer(const struct json *v)
+{
+	char text[32];
+	double value;
+
+	if (strspn(v->raw, "-0123456789") == v->len)
+		return true;
+	if (v->len >= sizeof(text))
+		return false;
+	*(char *)mempcpy(text, v->raw, v->len) = '\0';
+	value = strtod(text, NULL);
+	return value > -0x1p63 && value < 0x1p63 &&
+	    value == (double)(int64_t)value;
+}
+
 static bool
 is_id(const struct json *v)
 {
 	if (v->len > LABEL_MAX || record_dropped(v))
 		return false;
 	return v->type == JSON_STRING ||
-	    (v->type == JSON_NUMBER && strspn(v->raw, "-0123456789") == v->len);
+	    (v->type == JSON_NUMBER && is_integer(v));
 }
 
 static void
@@ -196,18 +213,6 @@ take_sample(struct intake *in, const char *field, const struct json *v)
 }
 
 static int
-take_candidate(struct intake *in, const struct json *record, struct field *f)
-{
-	struct job *j = &in->job;
-
-	if (layout_candidate(
-		&j->options->layout, record, f, &j->form, &in->why))
-		return -1;
-	j->own_line = strcmp(f->name, "continuation") != 0;
-	return 0;
-}
-
-static int
 take_record(struct intake *in, const struct record *rec)
 {
 	const struct json *body = layout_job(rec->root), *v;
@@ -220,7 +225,8 @@ take_record(struct intake *in, const struct record *rec)
 	if (rec->root == NULL)
 		bad(in, rec->error);
 	if (in->why.len == 0 && take_problem(in, body) == 0)
-		take_candidate(in, body, &f);
+		layout_candidate(&in->job.options->layout, body, &f,
+		    &in->job.form, &in->why);
 	if (in->job.self_stated && f.value != NULL &&
 	    in->job.form == PART_CONTINUATION)
 		bad(in, "a continuation needs a statement to continue");
@@ -254,11 +260,28 @@ take_records(struct intake *in, struct source *s)
 	return s->error != NULL ? INTAKE_BAD_FILE : INTAKE_DONE;
 }
 
-/* The whole file is one candidate: Lean, or if it has a fence, a completion. */
+/*
+ * Prose can begin as Lean does.  Such a text is a completion only if it has
+ * fenced code, and a fence that no comment or string holds.
+ */
+static bool
+is_completion(struct job *j, bool begins_as_lean)
+{
+	const char *text = buf_str(&j->text);
+	bool fence = fence_first(text, j->text.len) < j->text.len;
+	bool code;
+
+	buf_reset(&j->scratch);
+	code = fence_extract(text, j->text.len, &j->scratch) == NULL;
+	return begins_as_lean ? fence && code : fence || code;
+}
+
+/* The whole file is one candidate: Lean, or a completion. */
 static enum intake_result
-take_text(struct intake *in, struct source *s, bool lean)
+take_text(struct intake *in, struct source *s)
 {
 	struct job *j = &in->job;
+	bool begins_as_lean = format_is_lean(s);
 	bool whole = source_slurp(s, STRING_MAX, &j->text) == 0;
 	int result;
 
@@ -272,8 +295,8 @@ take_text(struct intake *in, struct source *s, bool lean)
 		json_put_key(&j->labels, "problem_id");
 		json_put_cstring(&j->labels, buf_str(&in->name));
 	}
-	j->form =
-	    lean || fence_first(buf_str(&j->text), j->text.len) == j->text.len ?
+	j->form = format_has_suffix(in->path, ".lean") ||
+		!is_completion(j, begins_as_lean) ?
 	    PART_PROOF :
 	    PART_COMPLETION;
 	take_problem(in, NULL);
@@ -295,15 +318,15 @@ intake_file(struct intake *in, const char *path, struct source *s)
 	in->path = path;
 	source_start(s);
 	if (format_has_suffix(path, ".lean"))
-		return take_text(in, s, true);
-	if ((advice = format_foreign(path, s)) != NULL) {
+		return take_text(in, s);
+	if ((advice = format_foreign(path, s, o->statement.len > 0)) != NULL) {
 		s->error = advice;
 		return INTAKE_BAD_FILE;
 	}
 	if ((o->statement.len > 0 || o->self_stated) && format_is_lean(s))
-		return take_text(in, s, true);
+		return take_text(in, s);
 	if (o->statement.len > 0 && s->text.len > 0 && !format_is_json(s))
-		return take_text(in, s, false);
+		return take_text(in, s);
 	return take_records(in, s);
 }
 

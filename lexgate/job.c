@@ -20,7 +20,7 @@ job_reset(struct job *j)
 	buf_reset(&j->ref.statement);
 	buf_reset(&j->ref.answer);
 	j->verbatim = j->ref.verbatim = NULL;
-	j->self_stated = j->own_line = false;
+	j->self_stated = false;
 }
 
 /* A text that an allocation cut short must not be judged as if it were whole.
@@ -46,7 +46,8 @@ ask_gate(struct job *j)
 		.code_len = j->has_code ? j->code.len : 0,
 		.answer = j->ref.answer.len > 0 ? j->ref.answer.data : NULL,
 		.answer_len = j->ref.answer.len,
-		.self_stated = j->self_stated };
+		.self_stated = j->self_stated,
+		.continued = j->form == PART_CONTINUATION };
 
 	return gate(j->options->policy, &s, &j->ruling);
 }
@@ -124,27 +125,6 @@ job_bad(struct job *j, const char *text)
 	return settle(j, "bad_job", text, 0);
 }
 
-/*
- * A prover that was shown "by" and a newline indents its first line like the
- * rest.  After a statement that ends in "by sorry", give it the newline back.
- */
-static void
-restore_newline(struct job *j)
-{
-	const struct buf *stem = &j->code;
-	size_t len = tidy_trimmed(stem->data, stem->len);
-
-	if (len < 2 || memcmp(stem->data + len - 2, "by", 2) != 0 ||
-	    strchr(stem->data + len, '\n') != NULL ||
-	    strncmp(j->text.data, "  ", 2) != 0 ||
-	    buf_reserve(&j->text, 1) == NULL)
-		return;
-	memmove(j->text.data + 1, j->text.data, j->text.len);
-	j->text.data[0] = '\n';
-	buf_commit(&j->text, 1);
-	j->verbatim = NULL;
-}
-
 static const char *
 continue_statement(struct job *j)
 {
@@ -153,12 +133,9 @@ continue_statement(struct job *j)
 
 	if (tidy_blanks(j->text.data, len) == len)
 		return "the continuation is empty up to its first fence";
-	if (gate_stem(statement->data, statement->len, &j->code) == -1)
+	if (gate_join(statement->data, statement->len, j->text.data, len,
+		&j->code) == -1)
 		return "there is no statement to continue";
-	len = j->text.len - len;
-	if (j->own_line)
-		restore_newline(j);
-	buf_add(&j->code, j->text.data, j->text.len - len);
 	return NULL;
 }
 

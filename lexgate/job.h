@@ -23,8 +23,6 @@ struct job {
 	struct buf text;	     /* the candidate as given */
 	const struct json *verbatim; /* that decodes to it, or NULL */
 	bool has_text;
-	bool own_line; /* a continuation that was written for "by" and a newline
-			*/
 
 	struct buf code;
 	bool has_code;

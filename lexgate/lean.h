@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "buf.h"
 #include "words.h"
@@ -47,7 +48,8 @@ struct token {
 enum role {
 	CONTEXT,
 	TARGET,
-	HOLE
+	HOLE,
+	ADMITTED /* sorried, but out of a continuation's reach */
 };
 
 /*
@@ -95,6 +97,9 @@ bool name_is_reserved(const char *);
 /* lex.c; "wary" is for text that follows notation unknown to us. */
 int lean_lex(struct lean *, const char *, size_t, bool wary);
 
+/* keyword.c */
+void demote_keywords(struct lean *);
+
 /* split.c */
 int lean_split(struct lean *);
 uint32_t skip_brackets(const struct lean *, uint32_t);
@@ -103,12 +108,20 @@ uint32_t skip_brackets(const struct lean *, uint32_t);
 uint32_t command_start(const struct lean *, const struct command *);
 uint32_t command_body(const struct lean *, const struct command *);
 uint32_t command_stub(const struct lean *, const struct command *);
+bool command_checks(const struct lean *, const struct command *);
+uint32_t find_word(const struct lean *, enum word, uint32_t, uint32_t);
 
 /* compare.c */
 uint32_t tokens_agree(
     const struct lean *, uint32_t, const struct lean *, uint32_t, uint32_t);
 uint64_t tokens_hash(const struct lean *, uint32_t, uint32_t);
 uint64_t bytes_hash(uint64_t, const char *, size_t);
+
+static inline bool
+lean_holds(const struct lean *s, const char *text, size_t len)
+{
+	return s->len == len && (len == 0 || memcmp(s->text, text, len) == 0);
+}
 
 static inline uint32_t
 token_end(const struct token *t)
@@ -134,6 +147,12 @@ command_imports(const struct command *c)
 {
 	return c->word == W_IMPORT || c->word == W_MODULE ||
 	    c->word == W_PRELUDE;
+}
+
+static inline bool
+command_defines(const struct command *c)
+{
+	return c->word == W_DEF || c->word == W_ABBREV;
 }
 
 #endif

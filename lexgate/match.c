@@ -150,6 +150,26 @@ match_context(struct review *r)
 	}
 }
 
+/*
+ * A continuation's code begins with the problem's own commands.  Those that
+ * it could not finish are blanked, and so are the checks that may need them.
+ */
+static void
+match_stem(struct review *r)
+{
+	const struct problem *p = r->problem;
+	const struct command *o;
+	uint32_t i;
+
+	for (i = p->header; i < p->last_target && i < r->code.ncommands; i++) {
+		o = p->source.commands + i;
+		if (o->role != CONTEXT)
+			pair(r, i, i);
+		r->code.commands[i].blank |=
+		    o->role != CONTEXT || command_checks(&p->source, o);
+	}
+}
+
 static bool
 is_free(const struct lean *s, const struct command *c)
 {
@@ -212,7 +232,7 @@ match_names(struct review *r)
 		}
 }
 
-/* Nameless targets that are still wanting take the last of their kind. */
+/* Nameless targets and holes that are wanting take the last of their kind. */
 static void
 match_leftovers(struct review *r, unsigned word)
 {
@@ -222,7 +242,7 @@ match_leftovers(struct review *r, unsigned word)
 
 	while (theirs-- > r->problem->header) {
 		o = problem->commands + theirs;
-		if (o->role != TARGET || o->word != word || o->name != NONE ||
+		if (o->role == CONTEXT || o->word != word || o->name != NONE ||
 		    o->twin != NONE)
 			continue;
 		do {
@@ -281,14 +301,14 @@ supply_declaration(struct review *r, const struct command *o)
 	supply_within(r, c->first, c->modifiers, o->first, o->modifiers);
 	supply_within(r, c->modifiers, c->head, o->modifiers, o->head);
 	if (c->word == o->word ||
-	    (o->role == HOLE && (c->word == W_DEF || c->word == W_ABBREV)))
+	    (command_defines(c) && command_defines(o) && o->role == HOLE))
 		supply(&r->code, c->head, c->head + 1);
 	if (c->name != NONE)
 		supply(&r->code, c->name, c->name + 1);
 	if (same_signature(r, c, &agree))
 		supply(&r->code, c->signature, c->signature + agree);
 	/* A hole that is copied unfilled is as good as left out. */
-	c->blank = o->role == HOLE && c->outer == o->twin &&
+	c->blank |= o->role == HOLE && c->outer == o->twin &&
 	    command_stub(&r->code, c) != NONE;
 }
 
@@ -313,6 +333,8 @@ match(struct review *r)
 	for (i = 0; i < p->source.ncommands; i++)
 		p->source.commands[i].twin = NONE;
 	match_context(r);
+	if (p->continued)
+		match_stem(r);
 	match_names(r);
 	match_leftovers(r, W_EXAMPLE);
 	match_leftovers(r, W_INSTANCE);

@@ -75,10 +75,13 @@ take_option(struct policy *p, const char *value)
 	if (len > WORD_LEN_MAX)
 		return "the name is too long";
 	memcpy(o->name, value, len);
-	if (value[len] != '\0')
-		o->max = (uint64_t)strtonum(value + len, 1, LLONG_MAX, &error);
+	value += len + strspn(value + len, BLANKS);
+	o->only_off = strcmp(value, "false") == 0;
+	if (*value != '\0' && !o->only_off)
+		o->max = (uint64_t)strtonum(value, 1, LLONG_MAX, &error);
 	p->noptions++;
-	return error != NULL ? "the limit must be a positive number" : NULL;
+	return error != NULL ? "the limit must be a positive number, or false" :
+			       NULL;
 }
 
 /* The words of "ban" or "allow"; or, with no rule, those of "attribute". */
@@ -242,12 +245,33 @@ load(const char *name)
 	return p;
 }
 
+/* A file with a shipped policy's name and other settings becomes "./NAME". */
+static int
+disambiguate(struct policy *p)
+{
+	struct policy *shipped;
+
+	if (p->path[0] == '\0' ||
+	    (strcmp(p->name, "strict") != 0 &&
+		strcmp(p->name, "relaxed") != 0 &&
+		strcmp(p->name, "open") != 0))
+		return 0;
+	if ((shipped = load(p->name)) == NULL)
+		return -1;
+	if (strcmp(p->hash, shipped->hash) != 0) {
+		strlcpy(p->name, "./", sizeof(p->name));
+		strlcat(p->name, shipped->name, sizeof(p->name));
+	}
+	free(shipped);
+	return 0;
+}
+
 struct policy *
 policy_load(const char *name)
 {
 	struct policy *p;
 
-	if ((p = load(name)) == NULL ||
+	if ((p = load(name)) == NULL || disambiguate(p) == -1 ||
 	    (p->relaxed = load("relaxed")) == NULL ||
 	    (p->open = load("open")) == NULL) {
 		policy_free(p);

@@ -38,10 +38,11 @@ enum rule {
 struct option_rule {
 	char name[WORD_LEN_MAX + 1]; /* a final "*" stands for anything */
 	uint64_t max;		     /* 0: no limit */
+	bool only_off;		     /* it may only be set to false */
 };
 
 struct policy {
-	char name[NAME_MAX + 1];
+	char name[sizeof("./") + NAME_MAX];
 	char path[PATH_MAX];
 	char hash[HASH_SIZE];
 	uint8_t levels[SETTINGS];

@@ -17,26 +17,34 @@ struct key {
 	uint32_t taken; /* in the first of equal keys: how many are in use */
 };
 
+/* Why a problem cannot be used. */
+struct fault {
+	const char *text; /* NULL if it can */
+	const char *reason;
+	uint32_t at; /* a byte of the statement */
+};
+
 struct problem {
 	struct lean source;
 	struct lean answer;   /* the job's own, or the last one looked at */
 	bool known, answered; /* those two have been read */
-	bool has_answer;
+	bool continued;	      /* the candidate is a continuation */
 
 	/* From the statement. */
-	const char *fault;	  /* why it cannot be used, or NULL */
-	const char *fault_reason; /* ... as a verdict's reason */
-	uint32_t header;	  /* how many commands that has */
+	struct fault fault;
+	uint32_t header; /* how many commands that has */
 	uint32_t last_target;
-	uint32_t holes;
-	uint32_t longest; /* tokens in any command that may be repeated */
-	bool wary;	  /* it declares notation */
-	bool doubtful;	  /* it has tokens in doubt */
-	bool verso;	  /* it makes doc comments code */
-	struct buf keys;  /* of struct key, sorted */
+	uint32_t holes;	    /* that are definitions */
+	uint32_t instances; /* that are sorried, and that a target follows */
+	uint32_t longest;   /* tokens in any command that may be repeated */
+	bool wary;	    /* it declares notation */
+	bool doubtful;	    /* it has tokens in doubt */
+	bool verso;	    /* it makes doc comments code */
+	struct buf keys;    /* of struct key, sorted */
 
-	/* From the statement and the answer. */
-	const char *answer_fault;
+	/* From the statement and the job; so are the roles before the last. */
+	struct fault answer_fault;
+	uint32_t answered_hole; /* the one that takes the job's answer */
 	char hash[HASH_SIZE];
 	struct buf json; /* the members of a plan that no candidate changes */
 };
@@ -65,12 +73,22 @@ struct review {
 
 /* problem.c */
 int problem_read(struct problem *, const char *, size_t);
+
+/* answer.c */
 bool answer_comment(
     const struct lean *, const struct command *, uint32_t *, uint32_t *);
-int problem_answer(struct problem *, const char *, size_t);
+int problem_answer(struct problem *, const char *, size_t, bool continued);
+void problem_stub(const struct problem *, uint32_t, struct buf *);
 void problem_piece(const struct problem *, uint32_t, struct buf *);
-const char *imports_fault(const struct lean *);
 void hash_tokens(struct buf *, const struct lean *, uint32_t, uint32_t);
+
+/* import.c */
+const char *imports_fault(const struct lean *, uint32_t *);
+bool import_is_covered(
+    const struct lean *, const struct command *, const struct lean *);
+
+/* join.c */
+void join(const struct problem *, const char *, size_t, struct buf *);
 
 /* match.c */
 int problem_index(struct problem *);
@@ -90,6 +108,7 @@ void refuse(struct review *, const char *, uint32_t, uint32_t, const char *,
     ...) __attribute__((format(printf, 5, 6)));
 const char *quote(char[QUOTE_SIZE], const struct lean *, uint32_t);
 const char *excerpt(char[QUOTE_SIZE], const char *, size_t);
+void put_fault(struct buf *, const struct lean *, const struct fault *);
 void put_findings(struct buf *, const struct review *, const char *);
 
 #endif

@@ -65,7 +65,8 @@ check_exact_header(struct review *r)
 		o = p->source.commands + i;
 		if (o->twin != NONE)
 			next = o->twin + 1;
-		else if (o->role == CONTEXT && o->outer == i)
+		else if (o->role == CONTEXT && o->outer == i &&
+		    !command_checks(&p->source, o))
 			differ(r, first_token(&r->code, next), o,
 			    "the text before a target");
 	}
@@ -75,13 +76,15 @@ static void
 check_header(struct review *r)
 {
 	const struct lean *s = &r->code;
+	bool exact = r->policy->levels[SET_HEADER] == LEVEL_STRICT;
 	const struct command *c;
 	char found[QUOTE_SIZE];
 
-	if (r->policy->levels[SET_HEADER] == LEVEL_STRICT)
+	if (exact)
 		check_exact_header(r);
 	for (c = s->commands; c < s->commands + s->ncommands; c++)
-		if (command_imports(c) && c->twin == NONE)
+		if (command_imports(c) && c->twin == NONE &&
+		    (exact || !import_is_covered(s, c, &r->problem->source)))
 			refuse(r, "header_mismatch", AT(s, c->end - 1),
 			    "the imports differ from the problem's, which do "
 			    "not have %s in this form",
@@ -162,9 +165,10 @@ check_self_stated(struct review *r)
 	const struct lean *s = &r->code;
 	const struct command *c;
 	const char *fault;
+	uint32_t where;
 
-	if ((fault = imports_fault(s)) != NULL)
-		refuse(r, "header_mismatch", AT(s, 0), "%s", fault);
+	if ((fault = imports_fault(s, &where)) != NULL)
+		refuse(r, "header_mismatch", AT(s, where), "%s", fault);
 	for (c = s->commands; c < s->commands + s->ncommands; c++)
 		if (c->word == W_THEOREM || c->word == W_LEMMA ||
 		    c->word == W_EXAMPLE)

@@ -43,6 +43,7 @@ is_plain_name(const struct token *t)
 {
 	return t->kind == K_NAME && t->word != W_IN && t->word != W_WHERE &&
 	    (!word_is(t->word, IS_COMMAND | IS_MODIFIER) ||
+		t->marks & T_FIELD ||
 		(word_is(t->word, IS_SOFT) && !(t->marks & T_LINE)));
 }
 
@@ -120,7 +121,9 @@ is_head(const struct splitter *sp, uint32_t i)
 	case W_DERIVING:
 		return t[1 + (t[1].word == W_NONCOMPUTABLE)].word == W_INSTANCE;
 	case W_CHECK: /* which is a tactic too */
-		return sp->complete || token_at_margin(sp->s, t);
+		return sp->complete || token_at_margin(sp->s, t) ||
+		    (sp->first != NONE &&
+			token_at_margin(sp->s, sp->s->tokens + sp->first));
 	}
 	if (word_is(t->word, IS_SOFT))
 		return t[1].kind == K_NAME &&
@@ -325,6 +328,7 @@ lean_split(struct lean *s)
 	    &s->command_store, (most + 1) * sizeof(*s->commands));
 	if (s->commands == NULL)
 		return -1;
+	demote_keywords(s);
 	sp.s = s;
 	sp.first = sp.modifiers = sp.mutual = NONE;
 	sp.complete = true;

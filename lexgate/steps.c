@@ -52,12 +52,37 @@ spell_imports(const struct lean *s)
 		}
 }
 
+/* One command after the header, for the judge. */
+static void
+put_piece(struct buf *b, const struct problem *p, uint32_t i)
+{
+	static const char *const roles[] = { [CONTEXT] = "context",
+		[TARGET] = "target",
+		[HOLE] = "hole",
+		[ADMITTED] = "context" };
+	const struct command *c = p->source.commands + i;
+
+	open_element(b);
+	problem_piece(p, i, &scratch);
+	put_scratch(b, "text");
+	json_put_key(b, "role");
+	json_put_cstring(b, roles[c->role]);
+	if (c->role == TARGET && c->word == W_EXAMPLE)
+		put_flag(b, "example", true);
+	if (c->role == HOLE && i != p->answered_hole)
+		put_flag(b, "comment", true);
+	/* It may be a target after all, but not for a continuation. */
+	if (c->role == HOLE && c->word == W_INSTANCE && !p->continued) {
+		problem_stub(p, i, &scratch);
+		put_scratch(b, "open");
+	}
+	buf_putc(b, '}');
+}
+
 /* With no problem, "s" is a self-stated candidate, and gives only imports. */
 void
 put_problem(struct buf *b, const struct lean *s, const struct problem *p)
 {
-	static const char *const roles[] = { "context", "target", "hole" };
-	const struct command *c;
 	uint32_t i;
 
 	spell_imports(s);
@@ -70,18 +95,9 @@ put_problem(struct buf *b, const struct lean *s, const struct problem *p)
 		    command_start(s, s->commands + p->header));
 	put_scratch(b, "header");
 	buf_puts(b, ",\"statement\":[");
-	for (i = p != NULL ? p->header : NONE; i < s->ncommands; i++) {
-		if ((c = s->commands + i)->outer != i)
-			continue;
-		open_element(b);
-		problem_piece(p, i, &scratch);
-		put_scratch(b, "text");
-		json_put_key(b, "role");
-		json_put_cstring(b, roles[c->role]);
-		if (c->role == TARGET && c->word == W_EXAMPLE)
-			put_flag(b, "example", true);
-		buf_putc(b, '}');
-	}
+	for (i = p != NULL ? p->header : NONE; i < s->ncommands; i++)
+		if (s->commands[i].outer == i)
+			put_piece(b, p, i);
 	buf_putc(b, ']');
 }
 
@@ -142,7 +158,8 @@ open_prefix(struct writer *w, const struct review *r, const struct command *c)
 	buf_puts(&scratch, "section\n");
 	for (t = s->tokens + o->first; t < end; t++)
 		if (t->word == W_IN && (t + 1 == end || t[1].marks & T_HEAD)) {
-			buf_add(&scratch, s->text + from, t->at - from);
+			if (s->text[from] != '#') /* it wraps one command */
+				buf_add(&scratch, s->text + from, t->at - from);
 			buf_putc(&scratch, '\n');
 			from = t[1].at;
 		}
@@ -150,13 +167,35 @@ open_prefix(struct writer *w, const struct review *r, const struct command *c)
 	return true;
 }
 
+/*
+ * A "sorry" in the code counts against the candidate.  If it is the problem's
+ * own, the problem's text must stand in.
+ */
+static bool
+is_sorried_context(const struct lean *s, const struct command *o)
+{
+	uint32_t i;
+
+	for (i = o->first; o->role == CONTEXT && i < o->end; i++)
+		if (word_is(s->tokens[i].word, IS_SORRY))
+			return true;
+	return false;
+}
+
 static void
 put_command(struct writer *w, const struct review *r, const struct command *c)
 {
 	const struct problem *p = r->problem;
 	bool paired = p != NULL && c->twin != NONE;
-	bool section = paired && open_prefix(w, r, c);
+	bool section;
 
+	if (paired &&
+	    is_sorried_context(&p->source, p->source.commands + c->twin)) {
+		problem_piece(p, c->twin, &scratch);
+		put_text(w);
+		return;
+	}
+	section = paired && open_prefix(w, r, c);
 	put_range(w, &r->code, c,
 	    p == NULL ||
 		(paired && c->word == W_EXAMPLE &&
@@ -171,6 +210,7 @@ put_command(struct writer *w, const struct review *r, const struct command *c)
  * Write what the problem has from command "next" on and the candidate has
  * not, as early as it can go, so that helpers may use it: up to the first of
  * the problem's commands that the candidate has yet to reach, at "mine".
+ * Nothing needs a check, so one that is left out stays out.
  */
 static uint32_t
 put_omitted(
@@ -192,7 +232,8 @@ put_omitted(
 		if (c != NULL && !c->blank) {
 			if (c->outer >= mine && next >= needed)
 				break;
-		} else if (o->role != TARGET && o->outer == next) {
+		} else if (o->role != TARGET && o->outer == next &&
+		    !command_checks(&p->source, o)) {
 			problem_piece(p, next, &scratch);
 			put_text(w);
 			w->secret |= o->role == HOLE;

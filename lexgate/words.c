@@ -1,6 +1,7 @@
 /*
  * What the gate knows of Lean's vocabulary, Mathlib's included.  Which words
- * are banned is not decided here, but by a policy.
+ * are banned is not decided here, but by a policy.  A word is listed if any
+ * release from 4.9 on has it.
  */
 
 #include <stdlib.h>
@@ -22,10 +23,10 @@ static const char named[] =
     "reserved-name +native #print-axioms "
     ":= @[ ` | [ , . # - ( |>. + `( "
     "abbrev add admit aesop all attr attribute axioms by #check class def "
-    "deriving end example import in instance lemma local meta module mutual "
-    "namespace native noncomputable open prelude #print priority private "
-    "protected public scoped section set_option sorry theorem universe "
-    "unsafe where with";
+    "deriving end example false import in instance lemma local meta module "
+    "mutual namespace native noncomputable open prelude #print priority "
+    "private protected public scoped section set_option sorry theorem "
+    "universe unsafe where with";
 
 static const struct {
 	uint32_t traits;
@@ -61,19 +62,15 @@ static const struct {
 	    "variable" },
 	{ IS_COMMAND,
 	    "add_decl_doc assert_not_exists assert_not_imported attribute "
-	    "export grind_pattern import mutual seal suppress_compilation "
-	    "unseal variable? #check #print" },
+	    "export import mutual suppress_compilation variable? #check #print" },
 	{ IS_COMMAND | IS_CODE | IS_NOTATION,
 	    "binder_predicate declare_simp_like_tactic declare_syntax_cat "
 	    "elab infix infixl infixr macro notation notation3 postfix prefix "
 	    "syntax" },
 	{ IS_COMMAND | IS_CODE,
-	    "add_aesop_rules builtin_cbv_simproc builtin_cbv_simproc_decl "
-	    "builtin_cbv_simproc_pattern builtin_dsimproc "
-	    "builtin_dsimproc_decl builtin_grind_propagator "
+	    "add_aesop_rules builtin_dsimproc builtin_dsimproc_decl "
 	    "builtin_initialize builtin_simproc builtin_simproc_decl "
-	    "builtin_simproc_pattern cbv_simproc cbv_simproc_decl "
-	    "cbv_simproc_pattern compile_def compile_inductive "
+	    "builtin_simproc_pattern compile_def compile_inductive "
 	    "declare_aesop_rule_sets declare_bitwise_int_theorems "
 	    "declare_bitwise_uint_theorems declare_command_config_elab "
 	    "declare_command_config_elab_legacy declare_config_elab "
@@ -82,21 +79,37 @@ static const struct {
 	    "declare_eval_bin_bool_pred declare_int_theorems "
 	    "declare_sint_simprocs declare_term_config_elab "
 	    "declare_uint_simprocs declare_uint_theorems def_eval_config_item "
-	    "deprecated_module deprecated_syntax docs_to_verso dsimproc "
-	    "dsimproc_decl elab_rules elab_stx_quot erase_aesop_rules "
-	    "gen_injective_theorems grind_annotated grind_propagator "
-	    "init_grind_norm init_quot initialize "
+	    "dsimproc dsimproc_decl elab_rules elab_stx_quot erase_aesop_rules "
+	    "gen_injective_theorems init_quot initialize "
 	    "initialize_simps_projections macro_rules norm_cast_add_elim "
-	    "recommended_spelling register_builtin_option "
-	    "register_error_explanation register_grind_attr register_hint "
-	    "register_label_attr register_linter_set register_option "
-	    "register_simp_attr register_sym_dsimp register_sym_simp "
-	    "register_sym_simp_attr register_tactic_tag register_try?_tactic "
-	    "reprove reset_grind_attrs run_cmd run_elab run_meta "
-	    "set_library_suggestions show_panel_widgets simproc simproc_decl "
-	    "simproc_pattern tactic_extension test_extern unif_hint "
-	    "unlock_limits unset_option with_weak_namespace" },
+	    "register_builtin_option register_error_explanation "
+	    "register_grind_attr register_hint register_label_attr "
+	    "register_linter_set register_option register_simp_attr "
+	    "register_sym_dsimp register_sym_simp register_sym_simp_attr "
+	    "register_tactic_tag register_try?_tactic run_cmd run_elab "
+	    "run_meta show_panel_widgets simproc simproc_decl simproc_pattern "
+	    "unif_hint unset_option with_weak_namespace" },
+	{ IS_COMMAND | IS_UNSETTLED,
+	    "assert_exists coinductive extend_docs grind_pattern include "
+	    "library_note library_note2 omit proof_wanted seal unseal "
+	    "unsuppress_compilation" },
+	{ IS_COMMAND | IS_CODE | IS_UNSETTLED,
+	    "assert_no_sorry builtin_cbv_simproc builtin_cbv_simproc_decl "
+	    "builtin_cbv_simproc_pattern builtin_grind_propagator cbv_simproc "
+	    "cbv_simproc_decl cbv_simproc_pattern count_heartbeats "
+	    "deprecated_module deprecated_syntax docs_to_verso grind_annotated "
+	    "grind_propagator guard_min_heartbeats init_grind_norm "
+	    "initialize_simps_projections? lrat_proof mk_iff_of_inductive_prop "
+	    "postprocess_traces recommended_spelling reprove reset_grind_attrs "
+	    "set_library_suggestions set_premise_selector tactic_extension "
+	    "test_extern unlock_limits whatsnew" },
+	{ IS_UNSETTLED, "idbg meta public" },
+	{ IS_INTRODUCER,
+	    "∀ ∃ λ abbrev at def fun lemma namespace obtain open rcases rintro "
+	    "specialize theorem unfold using" },
 	{ IS_COMMAND | IS_CODE | IS_HASH_PREFIX,
+	    "#align_import #find_home #long_names #minimize_imports #noalign "
+	    "#push_neg #redundant_imports #show_unused #unfold? "
 	    "#check_assertions #check_failure #check_simp #check_tactic "
 	    "#check_tactic_failure #discr_tree_key #discr_tree_simp_key "
 	    "#dump_async_env_state #eval #eval! #exit #grind_lint #guard "
@@ -112,15 +125,17 @@ static const struct {
 	    "#command +native native interpolated-string unsafe partial "
 	    "by_elab run_tac run_conv include_str dbg_trace idbg eval_expr "
 	    "implemented_by extern csimp native_decide bv_decide bv_decide? "
-	    "bv_check plausible slim_check polyrith unsafeIO unsafeEIO "
-	    "unsafeBaseIO unsafeCast dbgTrace dbgTraceVal dbgSleep "
-	    "dbgStackTrace ofReduceBool ofReduceNat reduceBool reduceNat" },
+	    "bv_check from_lrat trustCompiler plausible "
+	    "slim_check polyrith unsafeIO unsafeEIO unsafeBaseIO unsafeCast "
+	    "dbgTrace dbgTraceVal dbgSleep dbgStackTrace ofReduceBool "
+	    "ofReduceNat reduceBool reduceNat" },
 	{ IS_CODE | IS_ROOT, "Lean IO EIO BaseIO Void Runtime" },
 	{ IS_LEMMAS, "Lean.Grind Lean.Omega Lean.Order" },
 	{ IS_ROOT, "_root_" },
 	{ IS_HOPELESS,
 	    "sorry admit sorryAx native_decide +native bv_decide bv_decide? "
-	    "bv_check" },
+	    "bv_check ofReduceBool ofReduceNat trustCompiler" },
+	{ IS_SORRY, "sorry admit sorryAx stop" },
 	{ IS_INERT,
 	    "aesop bound cases_eliminator coe congr continuity "
 	    "default_instance deprecated elab_as_elim expose ext field_simps "

@@ -51,6 +51,7 @@ enum word {
 	W_DERIVING,
 	W_END,
 	W_EXAMPLE,
+	W_FALSE,
 	W_IMPORT,
 	W_IN,
 	W_INSTANCE,
@@ -101,6 +102,9 @@ enum trait {
 	IS_HOPELESS = 1 << 16,	  /* the judge refuses it under any policy */
 	IS_HASH_PREFIX = 1 << 17, /* a #command, though letters follow it */
 	IS_WATCHED = 1 << 18,	  /* matters otherwise, as to some policy */
+	IS_SORRY = 1 << 19,	  /* leaves a proof out */
+	IS_UNSETTLED = 1 << 20,	  /* a name in some releases or libraries */
+	IS_INTRODUCER = 1 << 21,  /* a name, a pattern or a term must follow */
 
 	/* After the lexer, most passes look at no other words than these. */
 	IS_NOTABLE = IS_COMMAND | IS_MODIFIER | IS_CODE | IS_WATCHED

@@ -70,3 +70,34 @@ code_is() {
 	run -0 gated again
 	assert_output "$(printf '%s plan\n%s parse_error\n' {1..16})"
 }
+
+# stays_whole TEXT: that code comes out as it went in, between other fences.
+stays_whole() {
+	code_is "$1" '```lean4\nx\n```\nSo \"this\":\n```lean4\n'"$1"'```\nA \" and -/.\n```\ny\n```'
+}
+
+@test "a fence inside a comment or a string is part of the code" {
+	stays_whole '/-! a\n```\nb\n```\n-/\nc\n'
+	stays_whole '/--\n```lean\nb\n```\n/- ```\n-/\n```\n-/\nc\n'
+	stays_whole '/-\n```\n-/\nc\n'
+	stays_whole 'f \"a\\\"\n```\n\" c\n'
+	stays_whole 'f r#\"a\"\n```\n\"# c\n'
+	code_is 'theorem t : True := by /-\n```\n-/ a\n' '/-\n```\n-/ a\n```\nb' continuation
+	code_is 'theorem t : True := by \n  a -- ```\n  b\n' '\n  a -- ```\n  b\n```' continuation
+}
+
+@test "what only looks like a comment or a string hides no fence" {
+	stays_whole "f '\\\"' c\\n"
+	stays_whole 'a -- \" /-\n'
+	stays_whole '{x //-1 < x}\n'
+	stays_whole 'f \"/-\" r\"\\\"\n'
+}
+
+@test "a comment or a string that is left open swallows no later fence" {
+	code_is '/- a\n' '```lean4\n/- a\n```\nDone.'
+	code_is '/- a\n' '```lean4\n/- a\n```\nI forgot the -/.'
+	code_is '/- b -/ c\n' '```lean4\n/- a\n```\nAgain:\n```lean4\n/- b -/ c\n```'
+	code_is 'c -- -/\n' '```lean4\n/- a\n```\n```text\nb\n```\n```lean4\nc -- -/\n```'
+	code_is 'f \"b\"\n' '```lean4\nf \"a\n```\nAgain:\n```lean4\nf \"b\"\n```'
+	code_is 'theorem t : True := by a /- b\n' 'a /- b\n```\n```lean4\nc -- -/\n```' continuation
+}

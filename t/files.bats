@@ -199,3 +199,23 @@ subprocess.run(["lexgate"], stdin=theirs, check=True)'
 	assert_success
 	assert_output --partial '"plan":'
 }
+
+@test "with --statement, a completion may begin like a table, like Lean or like a packed file" {
+	local start
+	echo "$STATEMENT" >P.lean
+	for start in 'proof, by reflexivity:' 'proof, answer' '---' '-- So:' 'theorem t is easy.' \
+		'open the goal, and' '[Analysis] First' 'BZh, or'; do
+		printf '%s\n%s\n' "$start" "$FENCED" >in
+		run -0 gated --statement P.lean in
+		assert_output 'in plan'
+		assert_equal "$(shown .code)" "$PROOF"
+	done
+	for start in '--- Lean' $'section\n/-!\n'"$FENCED"$'\n-/'; do
+		printf '%s\n%s\n' "$start" "$PROOF" >in
+		gated -p relaxed --statement P.lean in
+		assert_equal "$(shown .job.proof)" "$(<in)"
+	done
+	printf 'id,completion\n1,"%s"\n' "$FENCED" >in
+	run -100 gated --statement P.lean in
+	assert_output --partial 'this is CSV'
+}

@@ -63,3 +63,15 @@ check_messages() {
 	check "$1" '.messages[0] |
 		"\(.pos.line):\(.pos.column)-\(.endPos.line):\(.endPos.column) \(.data)"'
 }
+
+# judge POLICY [OPTION]...: what is wanted is "accept", or the reasons.
+judge() {
+	jobs_listed >listed
+	lexgate -p "$@" listed | broker -j1 >verdicts || [ $? -eq 1 ]
+	compare verdicts 'if .verdict == "accept" then .verdict else .reasons | join(" ") end'
+}
+
+# check_pieces POLICY: what is wanted is the judge's statement, on one line.
+check_pieces() {
+	check "$1" '.plan.statement | map("\(.role): \(.text | gsub("\\s+"; " ") | ltrimstr(" "))") | join(" | ")'
+}

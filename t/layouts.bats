@@ -116,11 +116,20 @@ load input
 	assert_lines 'import Std' '/- c -/ import Init' 'open Nat'
 }
 
-@test "a continuation is appended as it is, and a prover's gets its own line" {
+@test "a continuation is joined alike, whichever field it comes from" {
 	record '{statement: $S, continuation: "  skip\n  trivial"}, {statement: $S, proof_code: "  skip\n  trivial"}' >in
 	gated in
 	run shown '.code | test("by *\n  skip")'
-	assert_lines false true
+	assert_lines true true
+}
+
+@test "an id is an integer however it is written" {
+	printf '{"id":%s,"statement":"'"$STATEMENT"'","proof":"'"$PROOF"'"}\n' 1.0 -20.00 3e2 1.5 1e-1 1e999 >in
+	run -1 gated in
+	run shown '.reasons[0] // "plan"'
+	assert_lines plan plan plan bad_job bad_job bad_job
+	run -0 head -n 1 plans
+	assert_output --partial '"id":1.0,'
 }
 
 @test "a missing statement is self-stated only when asked" {

@@ -258,3 +258,61 @@ HEADER=$'import Std\nset_option maxHeartbeats 0\nopen Nat\ndef f := 1\n'
 	run -100 lexgate -p nonesuch /dev/null
 	assert_output --partial 'name strict, relaxed, open or a file'
 }
+
+@test "relaxed allows the options that only bound a search or bind no name" {
+	local option
+	for option in 'synthInstance.maxHeartbeats 40000' 'synthInstance.maxSize 512' \
+		'exponentiation.threshold 1024' 'autoImplicit false' 'relaxedAutoImplicit false'; do
+		expect plan "set_option $option in $GOOD"
+		expect plan "set_option $option $GOOD"
+	done
+	expect banned:set_option "set_option autoImplicit true in $GOOD"
+	check relaxed
+}
+
+@test "relaxed allows an import that the problem's cover, and loads none" {
+	local module target=$PROBLEM
+	covers() {
+		problem "$1 $target"
+		for module in $2; do expect "$GOOD" "$1 import $module $GOOD"; done
+		check_steps relaxed
+		for module in $3; do expect header_mismatch "import $module $GOOD"; done
+		expect header_mismatch "import all Init $GOOD"
+		check relaxed
+	}
+	covers '' 'Init Init.Data.List.Basic' 'Std Initial'
+	covers 'import Std' 'Std Std.Data.HashMap' 'Lean Stdlib Mathlib'
+	covers 'import Std.Data' Std.Data.HashMap 'Std Std.Time'
+	covers 'import Lean' 'Std Lean.Elab.Tactic' Aesop
+	covers 'import Mathlib' 'Mathlib.Tactic Aesop Batteries.Data.List Lean' 'Archive Lake'
+	expect header_mismatch "import Mathlib import Aesop $GOOD"
+	check strict
+}
+
+@test "Aesop's phase unsafe is not Lean's keyword" {
+	local rule helper=$' theorem h : 1 = 1 := rfl\n'$GOOD
+	for rule in '(add safe f, unsafe 50% g)' '(add 50% unsafe g)' \
+		'(config := {}) (add safe f) (add [safe cases, unsafe 5% apply] g)'; do
+		expect false "${BY}aesop $rule"
+		expect false "${BY}exact (by aesop? $rule)"
+	done
+	expect false "@[simp, aesop unsafe 50%]$helper"
+	expect false "@[aesop [safe cases, unsafe 50% apply]]$helper"
+	expect false "attribute [local aesop 50% unsafe] f $GOOD"
+	check relaxed .plan.runs_code
+	expect banned:unsafe "${BY}aesop (add safe (unsafe f))"
+	expect banned:unsafe "${BY}aesop (config := unsafe c)"
+	expect banned:unsafe "${BY}aesop; exact (add unsafe f)"
+	expect banned:unsafe "@[aesop safe] unsafe def f := 1 $GOOD"
+	check relaxed
+}
+
+@test "a policy file cannot pass for a shipped one" {
+	job 1 "$PROBLEM" "$GOOD" >listed
+	name_of() { lexgate -p "$1" listed | jq -r .policy; }
+	echo 'base open' >strict
+	ln -s strict link
+	assert_equal "$(name_of ./strict) $(name_of ./link) $(name_of strict)" './strict ./strict strict'
+	echo 'base open' >open
+	assert_equal "$(name_of ./open)" open
+}

@@ -5,13 +5,6 @@
 load helper
 load gate
 
-# judge POLICY [OPTION]...: what is wanted is "accept", or the reasons.
-judge() {
-	jobs_listed >listed
-	lexgate -p "$@" listed | broker -j1 >verdicts || [ $? -eq 1 ]
-	compare verdicts 'if .verdict == "accept" then .verdict else .reasons | join(" ") end'
-}
-
 @test "each shape of problem is proved, and only by a proof of it" {
 	local lemma='macro "lemma " n:declId s:declSig v:declVal : command => `(theorem $n $s $v)'
 	problem "$lemma"$'\nlemma t : 1 = 1 :='

@@ -5,7 +5,6 @@
 load helper
 load gate
 
-PIECES='.plan.statement | map("\(.role): \(.text | gsub("\\s+"; " ") | ltrimstr(" "))") | join(" | ")'
 HOLE=$'abbrev t_solution : Nat := sorry\n'
 ASKS='theorem t : t_solution = 2 * 21'
 
@@ -17,7 +16,7 @@ ASKS='theorem t : t_solution = 2 * 21'
 		problem "theorem t : let k := 1; |k| = f (x := k) $ending"
 		expect 'target: theorem t : let k := 1; |k| = f (x := k) := by sorry' "$GOOD"
 	done
-	check open "$PIECES"
+	check_pieces open
 	run -0 jq -s 'map(.problem) | unique | length' plans
 	assert_output 1
 }
@@ -167,7 +166,7 @@ ASKS='theorem t : t_solution = 2 * 21'
 	expect "$want" "$GOOD"
 	problem "$HOLE--41"$'\n'"$ASKS := sorry" 42
 	expect "$want" "$GOOD"
-	check open "$PIECES"
+	check_pieces open
 }
 
 @test "an answer must be one whole term" {
@@ -223,4 +222,37 @@ ASKS='theorem t : t_solution = 2 * 21'
 	expect header_mismatch $'import «a\nb» '"$GOOD"
 	expect header_mismatch "$(printf 'import Std\n%.0s' {1..6000})"$'\n'"$GOOD"
 	check open '' --self-stated
+}
+
+@test "an error in a statement says where" {
+	local at target=$PROBLEM
+	for at in $'3:19 theorem u : answer(sorry) = 1 := sorry' '3:21 def f : Fin 2 := ⟨1, sorry⟩' \
+		'3:0 abbrev u_solution : Nat := sorry' '3:23 mutual theorem u : p :=sorry end' '3:2   /- open'; do
+		problem $'open Nat\n\n'"${at#* }"$'\n'"$target"
+		expect "${at%% *}" "$GOOD"
+	done
+	problem $'import Std\n  import all\n'"$target" && expect 2:2 "$GOOD"
+	problem $'open Nat\n'"$GOOD" && expect 2:0 "$GOOD"
+	check open '.messages[0].pos | "\(.line):\(.column)"'
+}
+
+@test "the problem's own checks may be repeated or left out" {
+	local check a='def a : Nat := 1' b='theorem b : B := y'
+	for check in '#guard a == 1' '#eval IO.println s!"{a}"' 'open Nat in #check a' \
+		$'/-- info: x -/\n#guard_msgs in\n#print axioms a'; do
+		problem "${b/y/sorry}"$'\n'"$check"$'\n'"${a/1/sorry}"$'\n'"$check"
+		expect '[1,true]' "$b"$'\n'"$check"$'\n'"$a"$'\n'"$check"
+		expect '[1,true]' "$b"$'\n'"$a"$'\n'"$check"
+		expect '[1,false]' "$b"$'\n'"$a"
+	done
+	check strict '.plan | [(.steps | length), .runs_code]'
+	expect 'banned:#eval' "$b $a"$'\n#eval 2'
+	check strict
+}
+
+@test "context that holds a sorry reaches the prover as the problem's text" {
+	local a='theorem a : A := x' k='opaque k : Nat := sorry' m='axiom m : F (by admit)'
+	problem "${a/x/sorry} $k $PROBLEM $m"
+	expect "$a | <$k> | $GOOD | <$m>" "$a $k $GOOD $m"
+	check_steps strict
 }

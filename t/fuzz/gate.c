@@ -108,7 +108,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *p = (const char *)data, *end = p + utf8_span(p, size);
 	struct submission job = { 0 };
-	struct buf answer = { 0 }, stem = { 0 };
+	struct buf answer = { 0 }, joined = { 0 };
 	char *code, *statement = NULL;
 	size_t i;
 
@@ -119,9 +119,6 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		return -1;
 	if (!(job.self_stated = memchr(p, '\f', (size_t)(end - p)) == NULL)) {
 		job.statement = statement = field(&p, end, &job.statement_len);
-		if (gate_stem(statement, job.statement_len, &stem) == 0)
-			assert(stem.len <= job.statement_len &&
-			    utf8_span(stem.data, stem.len) == stem.len);
 	}
 	job.code = code = field(&p, end, &job.code_len);
 	if (p < end) {
@@ -131,9 +128,18 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		job.answer_len = answer.len;
 	}
 	check_job(&job);
+	if (!job.self_stated &&
+	    gate_join(statement, job.statement_len, code, job.code_len,
+		&joined) == 0) {
+		assert(utf8_span(joined.data, joined.len) == joined.len);
+		job.code = joined.data;
+		job.code_len = joined.len;
+		job.continued = true;
+		check_job(&job);
+	}
 	free(statement);
 	free(code);
 	buf_free(&answer);
-	buf_free(&stem);
+	buf_free(&joined);
 	return 0;
 }

@@ -1,0 +1,13 @@
+/* The columns of a continuation's tactics. */
+
+#ifndef INDENT_H
+#define INDENT_H
+
+#include "lean.h"
+
+uint32_t token_column(const struct lean *, const struct token *);
+bool indent_shows_tactics(const struct lean *);
+void indent_tactics(
+    const struct lean *, const struct token *, uint32_t, struct buf *);
+
+#endif

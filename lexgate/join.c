@@ -1,0 +1,187 @@
+/*
+ * A statement and its continuation, made into one text.  A model may have been
+ * shown any ending of the statement, so the continuation itself decides whether
+ * "by" goes before it, and in which column it begins.  Only where it could be
+ * read in two ways does the statement's own ending choose.
+ */
+
+#include <string.h>
+
+#include "indent.h"
+#include "phrase.h"
+#include "review.h"
+#include "utf8.h"
+
+/* Does a command bind the continuation's first word, as in "(h k : p)"? */
+static bool
+binds(const struct lean *problem, const struct command *c, const struct lean *s)
+{
+	uint32_t end = c->role == CONTEXT ? c->end : c->body, i;
+	const struct token *t = problem->tokens;
+	bool found;
+
+	for (i = c->signature; i < end; i++) {
+		if (!word_is(t[i].word, IS_OPENER))
+			continue;
+		for (found = false; t[i + 1].kind == K_NAME; i++)
+			found |= tokens_agree(s, 0, problem, i + 1, 1) == 1;
+		if (found && problem->text[t[i + 1].at] == ':')
+			return true;
+	}
+	return false;
+}
+
+/* Is that word the name of a declaration or a variable of the problem's? */
+static bool
+is_declared(const struct problem *p, const struct lean *s)
+{
+	const struct lean *problem = &p->source;
+	const struct command *c, *target = problem->commands + p->last_target;
+
+	for (c = problem->commands; c < target; c++)
+		if (c->name != NONE ?
+			tokens_agree(s, 0, problem, c->name, 1) == 1 :
+			word_is(c->word, IS_SCOPING) && binds(problem, c, s))
+			return true;
+	return binds(problem, target, s);
+}
+
+/* P_TACTIC or P_TERM, if the continuation is plainly the one or the other. */
+static enum phrase
+classify(const struct problem *p, const struct lean *s)
+{
+	enum phrase phrase;
+
+	if (s->ntokens == 0)
+		return P_UNKNOWN;
+	phrase = phrase_begun(s, s->tokens);
+	if (phrase == P_TERM || phrase == P_NOTHING)
+		return phrase;
+	if (phrase != P_TACTIC && indent_shows_tactics(s))
+		return P_TACTIC;
+	if (is_declared(p, s))
+		return phrase == P_UNKNOWN ? P_TERM : P_EITHER;
+	return phrase;
+}
+
+/*
+ * Append the statement as far as the byte "end".  A verdict may show the code,
+ * so the answers in comments are left out.
+ */
+static void
+add_statement(const struct problem *p, uint32_t end, struct buf *out)
+{
+	const struct lean *s = &p->source;
+	const struct command *c;
+	uint32_t done = 0, from, to;
+
+	for (c = s->commands + p->header; c < s->commands + p->last_target; c++)
+		if (c->role != CONTEXT &&
+		    (command_defines(c) || c->word == W_INSTANCE) &&
+		    answer_comment(s, c, &from, &to)) {
+			buf_add(out, s->text + done, from - done);
+			done = to;
+		}
+	buf_add(out, s->text + done, end - done);
+}
+
+/* Append the white space after a target's last token, without its comments. */
+static void
+add_gap(const struct lean *s, const struct token *last, struct buf *out)
+{
+	const char *gap = s->text + token_end(last),
+		   *end = s->text + last[1].at;
+	const char *line = memrchr(gap, '\n', (size_t)(end - gap));
+
+	if (line != NULL)
+		buf_putc(out, '\n');
+	line = line != NULL ? line + 1 : gap;
+	if (last[1].kind == K_END && line + strspn(line, " ") == end)
+		buf_add(out, line, (size_t)(end - line));
+}
+
+static bool
+is_sorry(const struct token *t)
+{
+	return t->word == W_SORRY || t->word == W_ADMIT;
+}
+
+/* Append the statement less any final "sorry". */
+static void
+add_stem(const struct problem *p, const struct token *last, struct buf *out)
+{
+	add_statement(p, is_sorry(last) ? last->at : token_end(last), out);
+	add_gap(&p->source, last, out);
+}
+
+/* Keep the continuation from running into the last token. */
+static void
+part(const char *text, size_t len, struct buf *out)
+{
+	if (len > 0 && strchr(" \r\n", *text) == NULL && out->len > 0 &&
+	    strchr(" \n", out->data[out->len - 1]) == NULL)
+		buf_putc(out, ' ');
+}
+
+/* Append the statement of a target whose proof is not begun. */
+static bool
+add_opening(const struct problem *p, const struct token *last,
+    enum phrase phrase, struct buf *out)
+{
+	const struct command *target = p->source.commands + p->last_target;
+	const struct token *body = p->source.tokens + target->body;
+	bool stub = command_stub(&p->source, target) != NONE;
+	bool by = body[1].word == W_BY || !stub;
+	bool tactics = phrase == P_TACTIC || (by && phrase != P_TERM);
+
+	if (stub && tactics == by)
+		add_stem(p, last, out);
+	else {
+		add_statement(p, body->at, out);
+		buf_puts(out, tactics ? ":= by" : ":=");
+		add_gap(&p->source, last, out);
+	}
+	return tactics;
+}
+
+/* Is the target's proof begun, with no "sorry" but one at its end? */
+static bool
+is_begun(const struct lean *s, const struct command *c)
+{
+	return command_stub(s, c) == NONE && is_sorry(s->tokens + c->end - 1) &&
+	    find_word(s, W_SORRY, c->body, c->end - 1) == NONE;
+}
+
+/* Append the statement and its continuation, which may be any bytes. */
+void
+join(const struct problem *p, const char *text, size_t len, struct buf *out)
+{
+	static struct lean s;
+	const struct command *target = p->source.commands + p->last_target;
+	const struct token *first, *last = p->source.tokens + target->end - 1;
+	bool begun = is_begun(&p->source, target), tactics;
+
+	if (lean_lex(&s, text, utf8_span(text, strnlen(text, len)), false) ==
+		-1 ||
+	    lean_split(&s) == -1) {
+		out->failed = true;
+		return;
+	}
+	first = s.tokens;
+	if (begun) {
+		add_stem(p, last, out);
+		tactics =
+		    last->marks & T_LINE && !token_at_margin(&p->source, last);
+	} else {
+		tactics = add_opening(p, last, classify(p, &s), out);
+		first += first->word == W_BY;
+		tactics |= first > s.tokens;
+	}
+	part(text, len, out);
+	if (tactics && first->kind != K_END && !s.too_large)
+		indent_tactics(&s, first,
+		    begun ? token_column(&p->source, last) : NONE, out);
+	else
+		buf_add(out, text, s.len);
+	buf_add(out, text + s.len, len - s.len);
+}

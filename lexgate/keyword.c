@@ -1,0 +1,145 @@
+/*
+ * Keywords that are only names where they stand.  We know neither the release
+ * of Lean nor the libraries, so the text itself must show it.
+ */
+
+#include <string.h>
+
+#include "lean.h"
+
+#define NESTING_MAX 64 /* deeper than this, nothing is Aesop's */
+
+/* What a pair of brackets holds. */
+struct level {
+	bool attributes;
+	bool rules;   /* of Aesop's */
+	bool clauses; /* Aesop's tactic came last, with any of its clauses */
+};
+
+static bool
+is_aesop_tactic(const struct lean *s, const struct token *t)
+{
+	return t->kind == K_NAME &&
+	    (strncmp(s->text + t->at, "aesop", 5) == 0 ||
+		strncmp(s->text + t->at, "finiteness", 10) == 0);
+}
+
+static struct level
+open_level(const struct level *outer, const struct token *t)
+{
+	struct level inner = { 0 };
+
+	if (t->word == W_PAREN) {
+		inner.attributes = t[1].word == W_ATTR;
+		inner.rules = outer->clauses && t[1].word == W_ADD;
+	} else if (t->word == W_BRACKET && t[-1].word != W_ATTRIBUTE)
+		inner.rules = outer->rules;
+	else
+		inner.attributes =
+		    t->word == W_BRACKET || t->word == W_ATTRIBUTES;
+	return inner;
+}
+
+/*
+ * In "aesop (add safe f, unsafe 50% g)" and "@[aesop unsafe]", the word is a
+ * phase.  In parentheses within a rule it is Lean's again.
+ */
+static void
+demote_phases(struct lean *s)
+{
+	struct level levels[NESTING_MAX] = { 0 }, *top;
+	struct token *t;
+	uint32_t depth = 0;
+
+	for (t = s->tokens; t->kind != K_END; t++) {
+		if (word_is(t->word, IS_OPENER)) {
+			if (++depth < NESTING_MAX)
+				levels[depth] =
+				    open_level(&levels[depth - 1], t);
+		} else if (word_is(t->word, IS_CLOSER))
+			depth -= depth > 0;
+		else if (depth < NESTING_MAX) {
+			top = &levels[depth];
+			top->clauses = is_aesop_tactic(s, t);
+			if (top->attributes &&
+			    (t->word == W_AESOP || t->word == W_COMMA))
+				top->rules = t->word == W_AESOP;
+			else if (top->rules && t->word == W_UNSAFE)
+				t->word = W_NONE;
+		}
+	}
+}
+
+/*
+ * Would a keyword here be a syntax error?  Lean takes any word for a field or a
+ * constructor, and any command in a quotation.  A problem may end a theorem in
+ * ":=", so a line that goes on from the margin shows nothing by what is above.
+ */
+static bool
+must_be_name(const struct lean *s, const struct token *t)
+{
+	if (t->marks & T_FIELD || t[-1].word == W_BAR || t[-1].word == W_DOT ||
+	    t[-1].word == W_QUOTATION)
+		return false;
+	if (t[1].kind == K_SYMBOL && word_is(t[1].word, IS_CLOSER | IS_LEADER))
+		return true;
+	if (word_is(t->word, IS_MODIFIER) && !(t[1].marks & T_LINE) &&
+	    word_is(t[1].word, IS_COMMAND | IS_MODIFIER))
+		return false;
+	return word_is(t->word, IS_COMMAND | IS_MODIFIER) &&
+	    !token_at_margin(s, t) && !(t[-1].marks & T_FIELD) &&
+	    word_is(
+		t[-1].word, IS_OPENER | IS_LEADER | IS_BINDER | IS_INTRODUCER);
+}
+
+/* As in "exact f meta": it ends a line that holds more than modifiers. */
+static bool
+ends_term(const struct token *t)
+{
+	return word_is(t->word, IS_MODIFIER) && t[1].marks & T_LINE &&
+	    !(t->marks & T_LINE) && t[-1].word != W_IN &&
+	    !word_is(t[-1].word, IS_MODIFIER | IS_CLOSER);
+}
+
+/*
+ * If a word must be a name in one place, then a Lean that reserves it refuses
+ * the text, and so it is a name wherever it is not at the margin.  One that
+ * could run code is so only from that place on, where such a Lean stops.
+ */
+static void
+demote_unsettled(struct lean *s)
+{
+	const struct token *first[WORDS_MAX] = { 0 }, *shown;
+	struct token *t;
+
+	for (t = s->tokens; t->kind != K_END; t++)
+		if (word_is(t->word, IS_UNSETTLED) && first[t->word] == NULL &&
+		    must_be_name(s, t))
+			first[t->word] = t;
+	for (t = s->tokens; t->kind != K_END; t++) {
+		if (!word_is(t->word, IS_UNSETTLED))
+			continue;
+		shown = first[t->word];
+		if (must_be_name(s, t) || ends_term(t) ||
+		    (shown != NULL && !token_at_margin(s, t) &&
+			(shown < t || !word_is(t->word, IS_CODE))))
+			t->marks |= T_FIELD;
+	}
+}
+
+void
+demote_keywords(struct lean *s)
+{
+	bool unsettled = false, unsafe = false;
+	const struct token *t;
+
+	for (t = s->tokens; t->kind != K_END; t++)
+		if (t->marks & T_NOTABLE) {
+			unsettled |= word_is(t->word, IS_UNSETTLED) != 0;
+			unsafe |= t->word == W_UNSAFE;
+		}
+	if (unsettled)
+		demote_unsettled(s);
+	if (unsafe)
+		demote_phases(s);
+}
