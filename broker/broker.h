@@ -228,7 +228,6 @@ void blame_at_end(void);
 void input_step(void);
 void input_watch(void);
 void input_rest(void);
-void input_check_end(void);
 bool input_ended(void);
 
 /* job.c */

@@ -17,7 +17,6 @@ static struct lines lines = { .max = PLAN_MAX };
 static struct json_doc doc;
 static bool starved = true; /* no whole line is in hand */
 static bool ended;
-static bool cut; /* the input ended inside a plan */
 
 static void
 settle(struct job *job, const struct json *refusal)
@@ -115,8 +114,6 @@ take(const char *text, size_t len)
 		return;
 	if ((line = json_parse(&doc, text, len, 0)) == NULL && doc.no_memory)
 		stop(EXIT_MACHINE, "out of memory");
-	else if (line == NULL && *text == '{' && lines_unended(&lines))
-		cut = true;
 	else if (line == NULL)
 		refuse(NULL, doc.error);
 	else if ((complaint = plan_read(&plan, line)) != NULL)
@@ -185,17 +182,6 @@ input_watch(void)
 		loop_watch(&input, POLLIN, on_readable, NULL);
 	else
 		loop_wake(0);
-}
-
-/* Half a plan is its writer's failure, and says nothing about the job. */
-void
-input_check_end(void)
-{
-	if (cut)
-		stop(EXIT_MACHINE,
-		    "line %" PRIu64 " is cut short, and gets no verdict; "
-		    "did lexgate die?",
-		    run.lines);
 }
 
 bool

@@ -122,10 +122,8 @@ wind_down(void)
 		jobs_interrupt();
 	else if (run.stopping)
 		input_rest();
-	else {
-		input_check_end();
+	else
 		blame_at_end();
-	}
 	run.stopping = true;
 	pool_abandon();
 	imports_abandon();

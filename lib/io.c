@@ -89,13 +89,6 @@ lines_read(struct lines *l, int fd, const char **line, size_t *len)
 	return result;
 }
 
-/* Did the line just handed out lack its newline? */
-bool
-lines_unended(const struct lines *l)
-{
-	return l->skipping;
-}
-
 void
 lines_free(struct lines *l)
 {

@@ -31,7 +31,6 @@ enum line {
 ssize_t lines_fill(struct lines *, int);
 enum line lines_next(struct lines *, const char **, size_t *);
 enum line lines_read(struct lines *, int, const char **, size_t *);
-bool lines_unended(const struct lines *);
 void lines_free(struct lines *);
 
 int write_all(int, const void *, size_t);

@@ -48,7 +48,7 @@ load broker
 		plans '(plan("a") | del(.plan.steps)), (plan("b") | .schema = 2),
 			(plan("c") | .code = 1), (plan("d") | .plan.steps[0].to = 9999)'
 		plans 'plan("e")' | sed 's/$/\r/'
-		plans 'plan("f")' | head -c 40 && echo
+		plans 'plan("f")' | head -c 40
 	} >"$WORK/in"
 	judge_input -k
 	assert_status 1

@@ -27,7 +27,6 @@ struct loop {
 	struct lines input;
 	enum line state; /* LINE_READY: there may be more lines in hand */
 	int64_t lines;
-	bool cut;	/* the last of them is half a plan */
 	size_t written; /* of the output */
 	size_t gulp;	/* what can be written without blocking */
 	int64_t started;
@@ -153,14 +152,6 @@ read_input(struct loop *s)
 		s->state = LINE_READY;
 }
 
-/* As for broker, that is its writer's failure, and no job. */
-static bool
-is_cut_short(struct loop *s, const char *line, size_t len)
-{
-	return *line == '{' && lines_unended(&s->input) &&
-	    json_parse(&s->r.doc, line, len, 0) == NULL;
-}
-
 static void
 take_lines(struct loop *s)
 {
@@ -178,8 +169,7 @@ take_lines(struct loop *s)
 		if (s->state != LINE_READY)
 			break;
 		s->lines++;
-		s->cut = is_cut_short(s, line, len);
-		if (!s->cut && strspn(line, " \t\r") < len)
+		if (strspn(line, " \t\r") < len)
 			window_add(r, s->lines, line, len);
 	}
 }
@@ -258,11 +248,6 @@ die_of(int number)
 static int
 status(const struct loop *s)
 {
-	if (s->cut && s->stopped_by == 0)
-		halt(EXIT_MACHINE,
-		    "line %" PRId64 " is cut short, and gets no verdict; "
-		    "did lexgate die?",
-		    s->lines);
 	if (s->r.imports_failed && !s->r.imports_loaded && s->stopped_by == 0)
 		halt(EXIT_MACHINE,
 		    "no import set would load; give relay serve the project "
