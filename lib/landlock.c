@@ -15,20 +15,40 @@
 #define FS_OF_FILES \
 	(FS_EXECUTE | FS_WRITE_FILE | FS_READ_FILE | FS_TRUNCATE | FS_IOCTL_DEV)
 
-/* -1 if this kernel has no Landlock. */
+/* The rules' header is cut short where it has no scopes. */
+static int
+create(uint64_t files, uint64_t scopes)
+{
+	uint64_t set[] = { files, 0, scopes };
+
+	return (int)syscall(SYS_landlock_create_ruleset, set,
+	    scopes != 0 ? sizeof(set) : sizeof(set[0]), 0);
+}
+
+/*
+ * -1 if this kernel has no Landlock.  Some of RHEL 9 give a version that has
+ * scopes and then refuse them; those count as the version before.
+ */
 int
 landlock_version(void)
 {
-	return (int)syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION);
+	int fd, version;
+
+	version =
+	    (int)syscall(SYS_landlock_create_ruleset, NULL, 0, ASK_VERSION);
+	if (version < LANDLOCK_SCOPES)
+		return version;
+	if ((fd = create(FS_EXECUTE, SCOPE_SOCKETS_AND_SIGNALS)) != -1)
+		close(fd);
+	else if (errno == EINVAL || errno == E2BIG)
+		return LANDLOCK_SCOPES - 1;
+	return version;
 }
 
 /* Start on rules that withhold these uses of every file. */
 int
 landlock_begin(struct landlock *l, uint64_t withheld)
 {
-	struct {
-		uint64_t files, network, scopes;
-	} set = { 0 };
 	int version;
 
 	if ((version = landlock_version()) == -1)
@@ -39,10 +59,9 @@ landlock_begin(struct landlock *l, uint64_t withheld)
 		withheld &= ~(uint64_t)FS_TRUNCATE;
 	if (version < 5)
 		withheld &= ~(uint64_t)FS_IOCTL_DEV;
-	if (version >= LANDLOCK_SCOPES)
-		set.scopes = SCOPE_SOCKETS_AND_SIGNALS;
-	set.files = l->withheld = withheld;
-	l->fd = (int)syscall(SYS_landlock_create_ruleset, &set, sizeof(set), 0);
+	l->withheld = withheld;
+	l->fd = create(withheld,
+	    version >= LANDLOCK_SCOPES ? SCOPE_SOCKETS_AND_SIGNALS : 0);
 	return l->fd == -1 ? -1 : 0;
 }
 

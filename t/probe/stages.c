@@ -139,6 +139,10 @@ run_filtered(char *a[], uint32_t refuse)
 		    seccomp_rule_add(f, refuse, SCMP_SYS(clone), 1,
 			SCMP_A0(
 			    SCMP_CMP_MASKED_EQ, CLONE_NEWUSER, CLONE_NEWUSER));
+	else if (strcmp(a[0], "scopes") == 0) /* the third word of the rules */
+		error = seccomp_rule_add(f, SCMP_ACT_ERRNO(EINVAL),
+		    SCMP_SYS(landlock_create_ruleset), 1,
+		    SCMP_A1(SCMP_CMP_GT, 2 * sizeof(uint64_t)));
 	else
 		error = seccomp_rule_add(
 		    f, refuse, seccomp_syscall_resolve_name(a[0]), 0);
@@ -148,7 +152,7 @@ run_filtered(char *a[], uint32_t refuse)
 	err(EXIT_BROKEN, "%s", a[1]);
 }
 
-/* Run a command on a host without namespaces, or without one system call. */
+/* Run a command without namespaces, Landlock's scopes, or one system call. */
 static int
 without(char *a[])
 {
