@@ -13,7 +13,7 @@
 
 #include "broker.h"
 #include "io.h"
-#include "utf8.h"
+#include "plain.h"
 
 #define BAR_WIDTH 16
 #define REDRAW_MS 200
@@ -145,20 +145,22 @@ progress_summary(void)
 static void
 vsay(const char *format, va_list ap)
 {
+	struct buf shown = { 0 };
 	char text[SAY_MAX];
 	size_t i, len, n;
-	uint32_t c;
 
 	vsnprintf(text, sizeof(text), format, ap);
 	for (len = strlen(text); len > 0 && text[len - 1] == '\n';)
 		text[--len] = '\0';
-	for (i = 0; i < len; i += MAX(n, 1))
-		if ((n = utf8_decode(text + i, len - i, &c)) == 0 ||
-		    (c < ' ' && c != '\n' && c != '\t') ||
-		    (c >= 0x7f && c < 0xa0))
-			memset(text + i, '?', MAX(n, 1));
+	for (i = 0; i < len; i += n + 1) {
+		n = strcspn(text + i, "\n\t");
+		plain_put(&shown, text + i, n);
+		if (i + n < len)
+			buf_putc(&shown, text[i + n]);
+	}
 	hide();
-	warnx("%s", text);
+	warnx("%s", shown.failed ? "out of memory" : buf_str(&shown));
+	buf_free(&shown);
 }
 
 void

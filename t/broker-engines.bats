@@ -231,6 +231,12 @@ stall_supervisors() {
 	judge 'plan("a"), (plan("b") | importing("Std") | self_stated)'
 	assert_status 111
 	assert_counts '2 error infrastructure'
-	assert_said 'unshare: Operation not permitted\?\[2J'
+	assert_said 'unshare: Operation not permitted\\u001b\[2J'
 	assert_equal "$(sort -u "$WORK/tiers")" --jail=namespaces
+}
+
+@test "text from a job cannot turn standard error around" {
+	judge 'plan("a") | importing("Script.Missing\nimport A\u202e\u2066\u200f\u0085\rB")'
+	assert_said 'A\\u202e\\u2066\\u200f\\u0085\\u000dB'
+	refute env LC_ALL=C grep -q '[^[:print:]]' "$ERR"
 }
