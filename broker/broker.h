@@ -18,6 +18,7 @@
 
 #include "buf.h"
 #include "config.h"
+#include "countdown.h"
 #include "hash.h"
 #include "json.h"
 #include "spawner/spawner.h"
@@ -65,6 +66,7 @@ struct outcome {
 		IMPORTS_FAILED
 	} imports;
 	bool cached;
+	bool lasting; /* it is the problem's, whatever the candidate */
 };
 
 enum job_state {
@@ -100,13 +102,14 @@ STAILQ_HEAD(job_queue, job);
 
 struct task {
 	RB_ENTRY(task) tree;
-	TAILQ_ENTRY(task) queue; /* of its import set, or of the finished */
+	TAILQ_ENTRY(task) queue; /* of its import set or problem, or finished */
 	TAILQ_ENTRY(task) kin;	 /* those that wait with the same problem */
 	char key[HASH_SIZE];
 	struct job_queue jobs; /* empty once it is finished */
 	struct imports *imports;
-	uint64_t number;  /* that of its first job */
-	uint32_t problem; /* a hint: two problems may share one */
+	struct problem *trying; /* its other samples wait for this one */
+	uint64_t number;	/* that of its first job */
+	uint32_t problem;	/* a hint: two problems may share one */
 	long long losses;
 	int64_t assigned_at;
 	struct outcome outcome;
@@ -146,7 +149,8 @@ struct imports {
 	struct buf text;
 	bool module;
 	enum imports_state state;
-	int64_t since;		 /* in that state */
+	int64_t since; /* in that state */
+	struct countdown import_time;
 	int64_t used_at;	 /* by a task coming or going */
 	struct engine engine[2]; /* the provers', then any other */
 	size_t engines;
@@ -244,6 +248,7 @@ typedef void handler_fn(void *);
 int loop_init(void);
 void loop_watch(const int *, short, handler_fn *, void *);
 void loop_wake(int64_t);
+bool loop_expired(struct countdown *);
 void loop_forget(void);
 void loop_wait(void);
 bool loop_ready(int, short, int);
@@ -253,6 +258,7 @@ void loop_raise(void);
 /* outcome.c */
 int outcome_read(struct outcome *, const struct json *);
 void outcome_make(struct outcome *, const char *, const char *, const char *);
+int outcome_copy(struct outcome *, const struct outcome *);
 size_t outcome_size(const struct outcome *);
 void outcome_free(struct outcome *);
 void outcome_put_verdict(
@@ -275,6 +281,12 @@ void pin_watch(void);
 /* plan.c */
 const char *plan_read(struct plan *, const struct json *);
 void plan_identify(struct plan *, const struct json *);
+
+/* problem.c */
+void problem_submit(struct task *);
+void problem_valid(struct task *);
+void problem_leave(struct task *);
+void problem_abandon(struct task *);
 
 /* progress.c */
 void progress_init(void);

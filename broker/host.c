@@ -2,7 +2,6 @@
 
 #include <sys/file.h>
 #include <sys/param.h>
-#include <sys/resource.h>
 
 #include <err.h>
 #include <errno.h>
@@ -72,7 +71,7 @@ host_workers(void)
 		warnx("memory allows workers on %lld of %lld cores; "
 		      "a smaller -m allows more, and -j overrides it",
 		    fit, cores);
-	return MIN(MIN(cores, fit), WORKERS_MAX);
+	return rlimits_workers(MIN(MIN(cores, fit), WORKERS_MAX));
 }
 
 /* The descriptor stays open, here and in the spawner, until both have gone. */
@@ -178,25 +177,4 @@ host_preflight(void)
 	fit &= load_is_low();
 	fit &= disks_are_calm();
 	return fit ? 0 : EXIT_MACHINE;
-}
-
-/* Engines and supervisors inherit the limit, and need it as much as we do. */
-int
-host_descriptors(void)
-{
-	rlim_t need = (rlim_t)(32 + 4 * config.workers + 8 * config.engines);
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit) == -1) {
-		warn("read the limit on open files");
-		return EXIT_MACHINE;
-	}
-	limit.rlim_cur = MAX(limit.rlim_cur, MIN(limit.rlim_max, 65536));
-	if (setrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur >= need)
-		return 0;
-	warnx("%lld workers need %llu open files, and the limit is %llu; "
-	      "lower -j or raise ulimit -Hn",
-	    config.workers, (unsigned long long)need,
-	    (unsigned long long)limit.rlim_max);
-	return EXIT_MACHINE;
 }

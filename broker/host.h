@@ -12,6 +12,9 @@ long long host_field(const char *, const char *);
 long long host_workers(void);
 int host_lock(void);
 int host_preflight(void);
-int host_descriptors(void);
+
+/* rlimits.c */
+long long rlimits_workers(long long);
+int rlimits_claim(void);
 
 #endif

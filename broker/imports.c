@@ -162,6 +162,7 @@ step_starting(struct imports *s)
 		    s, FAILED_IMPORT, "the list of imports is too long");
 	else if (is_due(when) && pin_holds(when)) {
 		enter(s, IMPORTS_LOADING);
+		countdown_start(&s->import_time, config.import_time * 1000);
 		engines_start(s);
 	}
 }
@@ -171,7 +172,7 @@ step_loading(struct imports *s)
 {
 	char why[96];
 
-	if (!is_due(s->since + config.import_time * 1000))
+	if (!loop_expired(&s->import_time))
 		return;
 	snprintf(why, sizeof(why),
 	    "importing took more than %lld s; --import-time allows more",

@@ -77,6 +77,17 @@ loop_wake(int64_t when)
 		wake_at = when;
 }
 
+/* Has it run out?  If not, the next wait ends when it must be read again. */
+bool
+loop_expired(struct countdown *c)
+{
+	int ms = countdown_next(c);
+
+	if (ms > 0)
+		loop_wake(now_ms() + ms);
+	return ms == 0;
+}
+
 /* The signal is left pending, for loop_raise(). */
 static void
 on_signal(void *unused)
@@ -153,7 +164,7 @@ loop_ready(int fd, short events, int patience_ms)
 {
 	struct pollfd p = { .fd = fd, .events = events };
 
-	return poll(&p, 1, patience_ms) == 1;
+	return poll_awake(&p, 1, patience_ms) == 1;
 }
 
 /* The signal that is ending the run, or 0. */

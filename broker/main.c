@@ -54,7 +54,7 @@ claim_host(void)
 		return status;
 	if (config.workers == 0)
 		config.workers = host_workers();
-	return host_descriptors();
+	return rlimits_claim();
 }
 
 static int
@@ -116,7 +116,7 @@ serve(void)
 static void
 wind_down(void)
 {
-	int64_t deadline = 0;
+	struct countdown parting;
 
 	if (loop_signal() != 0)
 		jobs_interrupt();
@@ -127,17 +127,14 @@ wind_down(void)
 	run.stopping = true;
 	pool_abandon();
 	imports_abandon();
+	countdown_start(&parting, PARTING_MS);
 	for (;;) {
 		record_step();
 		output_step();
 		if (!owing())
 			return;
-		if (loop_signal() != 0 && deadline == 0)
-			deadline = now_ms() + PARTING_MS;
-		if (deadline != 0 && now_ms() >= deadline)
+		if (loop_signal() != 0 && loop_expired(&parting))
 			break;
-		if (deadline != 0)
-			loop_wake(deadline);
 		loop_wait();
 	}
 	say("the last verdicts are lost: nothing took them in time");

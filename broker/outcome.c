@@ -130,6 +130,8 @@ outcome_read(struct outcome *o, const struct json *result)
 	o->prove_ms = milliseconds(result, "prove");
 	o->judge_ms = milliseconds(result, "judge");
 	o->cpu_ms = milliseconds(result, "cpu");
+	o->lasting = o->verdict == VERDICT_ERROR &&
+	    json_true(json_get(result, "lasting"));
 	return failed(o) ? -1 : 0;
 }
 
@@ -141,6 +143,18 @@ outcome_make(
 	o->verdict = verdict_of_reason(reason);
 	json_put_cstring(&o->reasons, reason);
 	verdict_put_message(&o->messages, source, text);
+}
+
+/* Fill an empty outcome from another. */
+int
+outcome_copy(struct outcome *o, const struct outcome *from)
+{
+	*o = *from;
+	o->reasons = o->messages = o->axioms = (struct buf){ 0 };
+	buf_puts(&o->reasons, buf_str(&from->reasons));
+	buf_puts(&o->messages, buf_str(&from->messages));
+	buf_puts(&o->axioms, buf_str(&from->axioms));
+	return failed(o) ? -1 : 0;
 }
 
 size_t

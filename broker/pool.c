@@ -21,7 +21,7 @@
 /*
  * In wall-clock budgets.  A candidate can use one in each of two forks, in each
  * of three attempts: the first, the plain rerun and the retry.  Two more are
- * for reading the problem and for the canary.
+ * for reading the problem and for the canary.  Starting forks comes on top.
  */
 #define BACKSTOP ((2LL * 3 + 2) * WATCH_STRETCH)
 
@@ -35,6 +35,7 @@ struct worker {
 	long long failures; /* in a row */
 	int64_t since;	    /* it started, or was given its task */
 	int64_t rests_until;
+	struct countdown backstop; /* for its task */
 };
 
 static struct worker *workers, *workers_end;
@@ -114,23 +115,28 @@ lose(struct worker *w, const char *what)
 	buf_free(&why);
 }
 
-/* Its first message, if it has one, says more than the kind of fault. */
+/*
+ * Its first message, if it has one, says more than the kind of fault.  Some
+ * kinds leave the engine in no doubt, and some cost the job no try.
+ */
 static void
 take_fault(struct worker *w, const struct json *result)
 {
 	const struct json *kind = json_get(result, "fault");
-	bool no_fork = json_streq(kind, "fork");
+	bool free_try = json_streq(kind, "fork") || json_streq(kind, "stopped");
+	bool sound_engine = free_try || json_streq(kind, "killed") ||
+	    json_streq(kind, "memory");
 	struct buf why = { 0 };
 
 	if (json_string(
 		json_get(json_first(json_get(result, "messages")), "data"),
 		&why) == -1)
 		json_string(kind, &why);
-	if (!no_fork && w->imports != NULL) {
+	if (!sound_engine && w->imports != NULL) {
 		engines_complaints(w->imports, &why);
 		imports_lost(w->imports, buf_str(&why));
 	}
-	fault(w, buf_str(&why), !no_fork);
+	fault(w, buf_str(&why), !free_try);
 	buf_free(&why);
 }
 
@@ -166,7 +172,9 @@ take_result(struct worker *w, const char *line, size_t len, bool too_long)
 		outcome_make(&w->task->outcome, "output_too_large", "limit",
 		    "there were too many messages to report");
 		finish(w);
-	} else if (json_get(result, "fault") != NULL)
+	} else if (json_true(json_get(result, "prepared")))
+		problem_valid(w->task);
+	else if (json_get(result, "fault") != NULL)
 		take_fault(w, result);
 	else if (outcome_read(&w->task->outcome, result) == -1)
 		lose(w, "gave a result that makes no sense");
@@ -237,6 +245,8 @@ assign(struct worker *w, struct task *t)
 	set_problem(w, t->problem);
 	t->imports->running++;
 	t->assigned_at = w->since = now_ms();
+	countdown_start(
+	    &w->backstop, (BACKSTOP * config.wall + config.import_time) * 1000);
 	w->task = t;
 	w->sent = 0;
 	send_plan(w);
@@ -302,10 +312,7 @@ dispatch(int64_t now)
 static void
 mind(struct worker *w, int64_t now)
 {
-	int64_t deadline =
-	    w->since + (BACKSTOP * config.wall + config.import_time) * 1000;
-
-	if (w->task != NULL && now >= deadline) {
+	if (w->task != NULL && loop_expired(&w->backstop)) {
 		if (w->imports != NULL)
 			imports_lost(w->imports, "a worker hung");
 		lose(w, "hung");
@@ -314,9 +321,7 @@ mind(struct worker *w, int64_t now)
 		send_plan(w);
 	if (w->task != NULL && !has_sent(w))
 		loop_watch(&w->child.fd[CHILD_STDIN], POLLOUT, NULL, NULL);
-	if (w->task != NULL)
-		loop_wake(deadline);
-	else if (!is_free(w, now))
+	if (w->task == NULL && !is_free(w, now))
 		loop_wake(w->rests_until);
 	loop_watch(&w->child.fd[CHILD_STDOUT], POLLIN, on_result, w);
 }

@@ -76,8 +76,8 @@ task_new(const char key[HASH_SIZE], struct job *job)
 	STAILQ_INIT(&t->jobs);
 	STAILQ_INSERT_TAIL(&t->jobs, job, queue);
 	RB_INSERT(task_tree, &tasks, t);
-	schedule_add(t);
 	pool_want();
+	problem_submit(t);
 }
 
 void
@@ -129,6 +129,7 @@ task_finish(struct task *t)
 		STAILQ_REMOVE_HEAD(&t->jobs, queue);
 		job_finish(job, o, t->assigned_at);
 	}
+	problem_leave(t);
 	t->imports = NULL;
 	if (o->imports == IMPORTS_LOADED &&
 	    outcome_size(o) < REMEMBERED_MAX / 8 &&
@@ -197,5 +198,6 @@ task_abandon(struct task *t)
 		STAILQ_REMOVE_HEAD(&t->jobs, queue);
 		job_abandon(job);
 	}
+	problem_abandon(t);
 	task_free(t);
 }

@@ -102,6 +102,14 @@ buf_drop(struct buf *b, size_t n)
 	memmove(b->data, b->data + n, b->len + 1);
 }
 
+/* Keep only the first "len" bytes. */
+void
+buf_truncate(struct buf *b, size_t len)
+{
+	if (len < b->len)
+		b->data[b->len = len] = '\0';
+}
+
 /* Empty it and forget any failure, but keep its memory. */
 void
 buf_reset(struct buf *b)

@@ -25,6 +25,7 @@ void buf_printf(struct buf *, const char *, ...)
     __attribute__((format(printf, 2, 3)));
 const char *buf_str(const struct buf *);
 void buf_drop(struct buf *, size_t);
+void buf_truncate(struct buf *, size_t);
 void buf_reset(struct buf *);
 void buf_free(struct buf *);
 

@@ -16,6 +16,7 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <seccomp.h>
+#include <signal.h>
 #include <stddef.h>
 
 #include "landlock.h"
@@ -70,6 +71,13 @@ static const struct call stdio[] = {
 
 static const struct call signal_self[] = {
 	IF(kill, IS(0, SELF)), IF(tgkill, IS(0, SELF)),
+	END
+};
+
+/* Enough for abort(3).  A stop or a kill is then known to be another's. */
+static const struct call abort_self[] = {
+	IF(kill, IS(0, SELF), IS(1, SIGABRT)),
+	IF(tgkill, IS(0, SELF), IS(2, SIGABRT)),
 	END
 };
 
@@ -214,7 +222,7 @@ static const char *const resolver[] = {
 
 /* Provers and judges read what their jail shows, and that is all. */
 #define LEAN_FORK \
-	.calls = { stdio, signal_self, threads, read_files }, \
+	.calls = { stdio, abort_self, threads, read_files }, \
 	.withheld = FS_ALL & ~FS_READ
 
 /* The supervisor chooses the files, and refusals let libraries fall back. */

@@ -15,15 +15,19 @@
 #define WATCH_HELLO "watch"
 #define WATCH_STRETCH 4
 
+/* How a verdict's message names wall_ms.  Ledgers hold these words. */
+#define WALL_CLOCK "wall-clock time"
+
 enum watch_op {
 	WATCH_START, /* count from now; not answered */
-	WATCH_STOP   /* stop the clocks; answered with WATCH_USAGE */
+	WATCH_STOP,  /* stop the clocks; answered with WATCH_USAGE */
+	WATCH_READY  /* the same, and the memory that it has now is free */
 };
 
 /*
- * The caps on memory and threads hold until the next WATCH_START.  Time spent
- * waiting for a CPU does not count against wall_ms, until WATCH_STRETCH times
- * wall_ms have passed in all.
+ * The caps on memory and threads hold until the next WATCH_START.  Only time
+ * spent asleep or running counts against wall_ms.  A process that keeps itself
+ * waiting for a CPU can make it last WATCH_STRETCH times as long.
  */
 struct watch_request {
 	uint32_t op;
@@ -47,7 +51,7 @@ enum watch_event {
 struct watch_report {
 	uint64_t event;
 	uint64_t cpu_ms;    /* since WATCH_START */
-	uint64_t grown_kib; /* anonymous memory gained since WATCH_HELLO */
+	uint64_t grown_kib; /* anonymous memory, since WATCH_HELLO or READY */
 };
 
 #endif

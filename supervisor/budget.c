@@ -9,10 +9,10 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
+#include <bsd/stdlib.h>
 #include <bsd/sys/tree.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
@@ -50,7 +50,8 @@ struct watched {
 	int64_t cpu_now;
 	struct wall wall;
 
-	int64_t first_kib;
+	int64_t first_kib; /* growth is counted from this */
+	int64_t free_kib;  /* private memory that no cap counts */
 	struct gauge gauge;
 };
 
@@ -197,16 +198,16 @@ amount(uint64_t asked)
 static enum watch_event
 start(struct watched *w, const struct watch_request *r)
 {
-	bool same = w->memory_cap == amount(r->memory_kib) &&
-	    w->thread_cap == r->threads;
+	int64_t memory_cap = w->free_kib + amount(r->memory_kib);
+	bool same = w->memory_cap == memory_cap && w->thread_cap == r->threads;
 
 	if (read_clock(w) == -1)
 		return WATCH_BLIND;
-	w->memory_cap = amount(r->memory_kib);
+	w->memory_cap = memory_cap;
 	w->thread_cap = r->threads;
 	w->cpu_start = w->cpu_now;
 	w->cpu_end = w->cpu_now + amount(r->cpu_ms) * NS_PER_MS;
-	wall_start(&w->wall, amount(r->wall_ms));
+	wall_start(&w->wall, amount(r->wall_ms), w->cpu_now);
 	if (w->wall.due < next_patrol)
 		next_patrol = w->wall.due;
 	return same && w->alarm <= w->cpu_end ? WATCH_USAGE : examine(w);
@@ -227,6 +228,18 @@ stop(struct watched *w)
 	return WATCH_USAGE;
 }
 
+/* What it took to get ready, its imports perhaps, is no request's doing. */
+static enum watch_event
+ready(struct watched *w)
+{
+	struct reading r;
+
+	w->first_kib = memory_anonymous(w->statm);
+	if (memory_read(w->pid, &r) == SIGHT_SEEN)
+		w->free_kib = memory_exact(&r, true);
+	return stop(w);
+}
+
 void
 budget_request(pid_t pid)
 {
@@ -244,6 +257,8 @@ budget_request(pid_t pid)
 		event = start(w, &r);
 	else if (n == sizeof(r) && r.op == WATCH_STOP)
 		event = stop(w);
+	else if (n == sizeof(r) && r.op == WATCH_READY)
+		event = ready(w);
 	if (event != WATCH_USAGE)
 		finish(w, event);
 }
@@ -273,11 +288,11 @@ budget_ended(pid_t pid)
  * and a process can arrange never to be.
  */
 static enum watch_event
-patrol(struct watched *w, int64_t now)
+patrol(struct watched *w)
 {
 	if (read_clock(w) == -1)
 		return WATCH_BLIND;
-	if (w->wall.due <= now && wall_spent(&w->wall, w->pid, w->cpu_now))
+	if (wall_spent(&w->wall, w->pid, w->cpu_now))
 		return WATCH_WALL;
 	return w->cpu_now < w->alarm ? WATCH_USAGE : examine(w);
 }
@@ -291,11 +306,12 @@ budget_patrol(int64_t now)
 
 	if (now < next_patrol)
 		return next_patrol;
-	next_patrol = now + PATROL_MS;
+	/* At no fixed time, or a process could sleep between the looks. */
+	next_patrol = now + PATROL_MS - arc4random_uniform(PATROL_MS / 4);
 	RB_FOREACH_SAFE(w, roll, &roll, next)
 		if (w->dying)
 			bury(w);
-		else if ((event = patrol(w, now)) != WATCH_USAGE)
+		else if ((event = patrol(w)) != WATCH_USAGE)
 			finish(w, event);
 		else if (w->wall.due < next_patrol)
 			next_patrol = w->wall.due;

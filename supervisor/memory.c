@@ -157,11 +157,10 @@ gauge_used(
 bool
 gauge_blind(struct gauge *g, bool missed)
 {
-	if (!missed)
-		g->blind_since = 0;
-	else if (g->blind_since == 0)
-		g->blind_since = now_ms();
-	return missed && now_ms() - g->blind_since > BLIND_MS;
+	if (missed && !g->missed)
+		countdown_start(&g->patience, BLIND_MS);
+	g->missed = missed;
+	return missed && countdown_next(&g->patience) == 0;
 }
 
 /* How many milliseconds of CPU may pass unwatched with this much room left. */

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "countdown.h"
+
 enum sight {
 	SIGHT_SEEN,
 	SIGHT_GONE,  /* it has no memory any more */
@@ -23,9 +25,10 @@ struct reading {
 
 /* What is remembered between readings.  All zeroes is a new one. */
 struct gauge {
-	int64_t excess;	     /* of the bound over the exact figure */
-	int64_t good_until;  /* ... which holds for a while */
-	int64_t blind_since; /* the first of an unbroken run of misses */
+	int64_t excess;		   /* of the bound over the exact figure */
+	int64_t good_until;	   /* ... which holds for a while */
+	bool missed;		   /* the last reading did */
+	struct countdown patience; /* with an unbroken run of misses */
 };
 
 typedef int64_t exact_fn(void *);

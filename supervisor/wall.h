@@ -1,4 +1,4 @@
-/* A budget of wall-clock time, in milliseconds. */
+/* A budget of wall-clock time. */
 
 #ifndef WALL_H
 #define WALL_H
@@ -8,24 +8,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define WALL_MARKS 128
-
 struct wall {
-	int64_t due;   /* when to look next */
-	int64_t end;   /* had it never waited for a CPU */
-	int64_t limit; /* however long it waits */
-	int64_t credit;
-	int64_t marked_at; /* the first look, or 0 */
-	struct {
-		pid_t thread;
-		int64_t ns; /* what it had waited by then */
-	} marks[WALL_MARKS];
-	int marked;
-	int64_t looked_at; /* the last look */
+	int64_t due;  /* when to look next, in milliseconds */
+	int64_t step; /* between looks, likewise */
+	int64_t left_ns;
+	int64_t short_turns; /* on a CPU, beyond what its CPU time explains */
+	int64_t looked_at;   /* these three are of the last look */
 	int64_t looked_cpu;
+	int64_t looked_turns;
 };
 
-void wall_start(struct wall *, int64_t);
+void wall_start(struct wall *, int64_t, int64_t);
 bool wall_spent(struct wall *, pid_t, int64_t);
 
 #endif

@@ -60,15 +60,21 @@ assert stopped.report() == "wall"'
 	SUPERVISOR=(taskset -c "$(sed -n 's/^Cpus_allowed_list:.\([0-9]*\).*/\1/p' \
 		/proc/self/status)" "${SUPERVISOR[@]}")
 	watched '
-for rival in (rivals := [Fork() for _ in range(7)]):
+rivals = [Fork() for _ in range(7)]
+rivals[0].begin("spin 60000")
+f = Fork()
+f.begin("yield")
+f.start(wall=100)
+assert f.report() == "wall"
+for rival in rivals[1:]:
     rival.begin("spin 60000")
 f = Fork()
 f.begin("spin 60000")
-f.start(cpu=150, wall=600)
+f.start(cpu=150, wall=200)
 assert f.report() == "cpu"
 f = Fork()
 f.begin("spin 60000")
-f.start(cpu=1000, wall=200)
+f.start(cpu=1000, wall=100)
 assert f.report() == "wall"'
 }
 

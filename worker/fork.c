@@ -7,15 +7,18 @@
  */
 
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #include <bsd/stdlib.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "countdown.h"
 #include "msg.h"
 #include "proofgate.h"
 #include "worker.h"
@@ -37,25 +40,18 @@ struct exchange {
 	size_t left;
 	size_t reply_max;
 	size_t output_room;
+	enum watch_op stop; /* what to tell the supervisor after the reply */
+	struct countdown patience;
 	bool stopping; /* the reply is in; the supervisor's figures are not */
 	bool done;
 };
 
-static int
-await(struct pollfd *p, nfds_t count, int ms)
-{
-	int n;
-
-	while ((n = poll(p, count, ms)) == -1 && errno == EINTR)
-		continue;
-	return n;
-}
-
 static bool
 await_one(int fd, short events)
 {
-	return await(&(struct pollfd){ .fd = fd, .events = events }, 1,
-		   PATIENCE_MS) == 1;
+	struct pollfd p = { .fd = fd, .events = events };
+
+	return poll_awake(&p, 1, PATIENCE_MS) == 1;
 }
 
 /* Pass descriptors on a socket that all workers share, and close them here. */
@@ -142,25 +138,6 @@ spawn(struct fork *f)
 	return hand_over(f, f->watch, WATCH_HELLO, &fds);
 }
 
-/* Nothing has been asked of it yet, so no failure here is a job's. */
-enum fate
-fork_start(struct fork *f, const struct limits *limits)
-{
-	struct watch_request budget = limits->budget;
-	enum fate fate;
-
-	f->alive = true;
-	f->talk = f->output = f->status = f->channel = f->exit = -1;
-	buf_reset(&f->tail);
-	budget.cpu_ms = budget.wall_ms = PATIENCE_MS;
-	if ((fate = spawn(f)) == FINE)
-		fate = fork_ask(f, &(struct buf){ 0 }, &budget, KIB, CHUNK);
-	if (fate == FINE && strcmp(f->reply.text.data, GREETING) == 0)
-		return FINE;
-	fork_end(f);
-	return fate == NO_ENGINE ? NO_ENGINE : NO_FORK;
-}
-
 /* If this fails the channel has ended, and reading it will tell why. */
 static void
 tell_supervisor(const struct fork *f, struct watch_request r, enum watch_op op)
@@ -192,7 +169,7 @@ read_reply(struct fork *f, struct exchange *x)
 	char *room;
 
 	if ((room = buf_reserve(&f->reply.text, CHUNK)) == NULL)
-		return OVER_MEMORY;
+		return NO_MEMORY;
 	if ((n = recv(f->talk, room, CHUNK, MSG_DONTWAIT)) <= 0) {
 		if (n == 0 || (errno != EAGAIN && errno != EINTR))
 			x->poll[TALK].fd = -1;
@@ -224,19 +201,51 @@ read_output(struct fork *f, struct exchange *x)
 	return FINE;
 }
 
+/* A fork may send itself SIGABRT alone, and nothing that it does earns these.
+ */
+static bool
+killed_from_outside(int status)
+{
+	if (status == -1 || !WIFSIGNALED(status))
+		return false;
+	switch (WTERMSIG(status)) {
+	case SIGHUP:
+	case SIGINT:
+	case SIGKILL:
+	case SIGQUIT:
+	case SIGTERM:
+	case SIGUSR1:
+	case SIGUSR2:
+	case SIGXCPU:
+		return true;
+	default:
+		return false;
+	}
+}
+
 /* A process that the engine did not live to reap died of that. */
 static enum fate
-inquest(struct fork *f, struct exchange *x)
+cause_of_death(struct fork *f, struct exchange *x)
 {
 	char text[32];
 
 	if (!read_status(f, text, sizeof(text), NULL))
 		return NO_ENGINE;
 	f->exit = number_after(text, "exit ");
-	while (await(&x->poll[OUTPUT], 1, 0) == 1)
+	if (f->usage.event == WATCH_GONE && killed_from_outside(f->exit))
+		return KILLED;
+	while (poll_awake(&x->poll[OUTPUT], 1, 0) == 1)
 		if (read_output(f, x) != FINE)
 			return OVER_OUTPUT;
 	return DIED;
+}
+
+/* It may have slept only because we were not there to write or to read. */
+static bool
+was_neglected(const struct fork *f, const struct exchange *x)
+{
+	return x->patience.paused &&
+	    (x->left > 0 || f->reply.text.len > 0 || f->tail.len > 0);
 }
 
 static enum fate
@@ -257,13 +266,13 @@ read_report(struct fork *f, struct exchange *x)
 	case WATCH_CPU:
 		return OVER_CPU;
 	case WATCH_WALL:
-		return OVER_WALL;
+		return was_neglected(f, x) ? NEGLECTED : OVER_WALL;
 	case WATCH_MEMORY:
 		return OVER_MEMORY;
 	case WATCH_THREADS:
 		return OVER_THREADS;
 	default:
-		return inquest(f, x);
+		return cause_of_death(f, x);
 	}
 }
 
@@ -272,7 +281,7 @@ step(struct fork *f, struct exchange *x)
 {
 	enum fate fate = FINE;
 
-	if (await(x->poll, WATCHED, x->stopping ? PATIENCE_MS : -1) <= 0)
+	if (countdown_poll(&x->patience, x->poll, WATCHED) <= 0)
 		return NO_ENGINE;
 	if (x->poll[TALK].revents & POLLOUT)
 		send_request(f, x);
@@ -283,6 +292,56 @@ step(struct fork *f, struct exchange *x)
 	if (fate == FINE && x->poll[CHANNEL].revents != 0)
 		fate = read_report(f, x);
 	return fate;
+}
+
+/* The supervisor keeps the time; our patience is with the supervisor. */
+static enum fate
+converse(struct fork *f, struct exchange *x, const struct watch_request *budget)
+{
+	enum fate fate;
+
+	x->poll[CHANNEL] = (struct pollfd){ f->channel, POLLIN, 0 };
+	x->poll[TALK] = (struct pollfd){ f->talk, POLLIN | POLLOUT, 0 };
+	x->poll[OUTPUT] = (struct pollfd){ f->output, POLLIN, 0 };
+	reply_reset(&f->reply);
+	buf_reset(&f->tail);
+	f->usage = (struct watch_report){ 0 };
+
+	countdown_start(&x->patience, INT64_MAX);
+	tell_supervisor(f, *budget, WATCH_START);
+	send_request(f, x);
+	while ((fate = step(f, x)) == FINE && !x->done)
+		if (f->reply.whole && !x->stopping) {
+			tell_supervisor(f, *budget, x->stop);
+			x->stopping = true;
+			x->patience.left = PATIENCE_MS;
+		}
+	/* The supervisor looks only now and then; the budget is exact. */
+	if (fate == FINE && f->usage.cpu_ms > budget->cpu_ms)
+		return OVER_CPU;
+	return fate;
+}
+
+/* Nothing has been asked of it yet, so no failure here is a job's. */
+enum fate
+fork_start(struct fork *f, const struct limits *limits)
+{
+	struct exchange x = { .unsent = "",
+		.reply_max = KIB,
+		.output_room = CHUNK,
+		.stop = WATCH_READY };
+	enum fate fate;
+
+	f->alive = true;
+	f->talk = f->output = f->status = f->channel = f->exit = -1;
+	buf_reset(&f->tail);
+	if ((fate = spawn(f)) == FINE)
+		fate = converse(f, &x, &limits->start);
+	f->start_ms = f->usage.cpu_ms;
+	if (fate == FINE && strcmp(f->reply.text.data, GREETING) == 0)
+		return FINE;
+	fork_end(f);
+	return fate == NO_ENGINE ? NO_ENGINE : NO_FORK;
 }
 
 /*
@@ -296,28 +355,11 @@ fork_ask(struct fork *f, const struct buf *request,
 	struct exchange x = { .unsent = buf_str(request),
 		.left = request->len,
 		.reply_max = reply_max,
-		.output_room = output_max };
-	enum fate fate;
+		.output_room = output_max,
+		.stop = WATCH_STOP };
 
-	x.poll[CHANNEL] = (struct pollfd){ f->channel, POLLIN, 0 };
-	x.poll[TALK] = (struct pollfd){ f->talk, POLLIN | POLLOUT, 0 };
-	x.poll[OUTPUT] = (struct pollfd){ f->output, POLLIN, 0 };
-	reply_reset(&f->reply);
-	buf_reset(&f->tail);
-	f->usage = (struct watch_report){ 0 };
-	f->requests += request->len > 0;
-
-	tell_supervisor(f, *budget, WATCH_START);
-	send_request(f, &x);
-	while ((fate = step(f, &x)) == FINE && !x.done)
-		if (f->reply.whole && !x.stopping) {
-			tell_supervisor(f, *budget, WATCH_STOP);
-			x.stopping = true;
-		}
-	/* The supervisor looks only now and then; the budget is exact. */
-	if (fate == FINE && f->usage.cpu_ms > budget->cpu_ms)
-		return OVER_CPU;
-	return fate;
+	f->requests++;
+	return converse(f, &x, budget);
 }
 
 /* Has it neither died nor said a word since its last reply? */
@@ -327,7 +369,7 @@ fork_quiet(const struct fork *f)
 	struct pollfd p[] = { { f->channel, POLLIN, 0 }, { f->talk, POLLIN, 0 },
 		{ f->output, POLLIN, 0 } };
 
-	return await(p, nitems(p), 0) == 0;
+	return poll_awake(p, nitems(p), 0) == 0;
 }
 
 /* The supervisor kills a process whose channel is closed. */
@@ -340,7 +382,7 @@ fork_end(struct fork *f)
 	for (i = 0; f->alive && i < nitems(fds); i++)
 		if (fds[i] != -1)
 			close(fds[i]);
-	f->alive = f->used = false;
+	f->alive = f->used = f->indexed = false;
 	f->requests = 0;
 	buf_free(&f->problem);
 }

@@ -18,6 +18,7 @@ struct job {
 	struct result *result;
 	bool plain;	    /* the prover runs its own kernel checks */
 	bool deferred;	    /* it left them to the judge */
+	bool judged;	    /* a certificate has reached the judge */
 	struct fork *at;    /* who was asked last */
 	bool about_problem; /* ... and about nothing of the candidate's */
 };
@@ -30,8 +31,14 @@ static const char *const reason_for[] = {
 	[OVER_OUTPUT] = "output_too_large",
 	[DIED] = "crash",
 	[BAD_REPLY] = "protocol",
-	[NO_FORK] = "infrastructure",
-	[NO_ENGINE] = "infrastructure",
+};
+
+static const char *const fault_for[] = {
+	[KILLED] = "killed",
+	[NEGLECTED] = "stopped",
+	[NO_MEMORY] = "memory",
+	[NO_FORK] = "fork",
+	[NO_ENGINE] = "engine",
 };
 
 static bool
@@ -40,7 +47,19 @@ settled(const struct job *j)
 	return j->result->verdict != VERDICT_INVALID;
 }
 
-/* A limit would only be met again; these might not be. */
+static bool
+is_limit(enum fate fate)
+{
+	return fate >= OVER_CPU && fate <= OVER_OUTPUT;
+}
+
+static bool
+is_fault(enum fate fate)
+{
+	return fate >= KILLED;
+}
+
+/* A limit that a fresh fork met would only be met again; these might not be. */
 static bool
 worth_retrying(enum fate fate)
 {
@@ -80,6 +99,55 @@ prepare(struct job *j, struct fork *f)
 	}
 }
 
+/* Have the candidate elaborated; a limit counts only in a fresh prover. */
+static enum fate
+prove(struct job *j, const struct json **certificate)
+{
+	struct worker *w = j->w;
+	enum fate fate;
+	bool used;
+
+	for (;;) {
+		if ((fate = prepare(j, &w->prover)) != FINE || settled(j))
+			return fate;
+		if (w->new_problem && !j->plan->canary)
+			w->announce();
+		w->new_problem = j->about_problem = false;
+		used = w->prover.used;
+		fate = talk_prove(w, j->plan, j->plain, j->result, certificate);
+		if (!used || !is_limit(fate))
+			return fate;
+		fork_end(&w->prover);
+		result_clear(j->result);
+	}
+}
+
+/* Likewise for the judge, which may also have been lost while it waited. */
+static enum fate
+judge(struct job *j, const struct json *certificate)
+{
+	struct worker *w = j->w;
+	struct result *r = j->result;
+	uint64_t prover_ms = r->cpu_ms;
+	size_t prover_said = r->messages.len;
+	enum fate fate;
+	bool used;
+
+	for (;;) {
+		if ((fate = prepare(j, &w->judge)) != FINE || settled(j))
+			return fate;
+		j->about_problem = false;
+		j->judged = true;
+		used = w->judge.used;
+		fate = talk_judge(w, j->plan, certificate, j->deferred, r);
+		if (!used || !is_limit(fate))
+			return fate;
+		fork_end(&w->judge);
+		r->cpu_ms = prover_ms;
+		buf_truncate(&r->messages, prover_said);
+	}
+}
+
 static enum fate
 attempt(struct job *j)
 {
@@ -92,23 +160,16 @@ attempt(struct job *j)
 	/* Code could search the heap for what earlier jobs left there. */
 	if (j->plan->runs_code && w->prover.used)
 		fork_end(&w->prover);
-	if ((fate = prepare(j, &w->judge)) != FINE || settled(j) ||
-	    (fate = prepare(j, &w->prover)) != FINE || settled(j))
+	fate = prepare(j, &w->judge);
+	if (fate != FINE || settled(j))
 		return fate;
-
-	j->about_problem = false;
-	fate = talk_prove(w, j->plan, j->plain, j->result, &certificate);
-	if (j->plan->runs_code)
+	fate = prove(j, &certificate);
+	if (j->plan->runs_code && !j->about_problem)
 		fork_end(&w->prover);
 	if (fate != FINE || settled(j))
 		return fate;
 	j->deferred = json_true(json_get(w->prover.reply.root, "deferred"));
-
-	/* The judge may have been lost while it waited. */
-	if ((fate = prepare(j, &w->judge)) != FINE || settled(j))
-		return fate;
-	j->about_problem = false;
-	return talk_judge(w, j->plan, certificate, j->deferred, j->result);
+	return judge(j, certificate);
 }
 
 /* A tactic may have relied on a refusal that the prover's kernel never made. */
@@ -137,8 +198,10 @@ decide(struct job *j)
 			j->plain = true;
 		else if (worth_retrying(fate) && !j->about_problem &&
 		    !retried) {
+			/* What broke the judge came from the prover. */
 			retried = true;
-			end_forks(j->w);
+			fork_end(j->at);
+			fork_end(&j->w->prover);
 		} else
 			return fate;
 }
@@ -154,7 +217,7 @@ describe(struct buf *b, const struct job *j, enum fate fate)
 		buf_printf(b, "reached the limit of %g s of CPU time",
 		    (double)cap->cpu_ms / 1000);
 	else if (fate == OVER_WALL)
-		buf_printf(b, "reached the limit of %g s of wall-clock time",
+		buf_printf(b, "reached the limit of %g s of " WALL_CLOCK,
 		    (double)cap->wall_ms / 1000);
 	else if (fate == OVER_MEMORY)
 		buf_printf(b, "reached the limit of %" PRIu64 " MiB of memory",
@@ -169,6 +232,15 @@ describe(struct buf *b, const struct job *j, enum fate fate)
 		    j->w->limits.certificate / MIB);
 	else if (fate == BAD_REPLY)
 		buf_puts(b, "sent something other than one well-formed reply");
+	else if (fate == NEGLECTED)
+		buf_puts(b, "ran out of time while its worker was stopped");
+	else if (fate == NO_MEMORY)
+		buf_puts(b, "had a worker that ran out of memory");
+	else if (fate == KILLED)
+		buf_printf(b,
+		    "was killed from outside by signal %d; "
+		    "if the host is short of memory, lower -j or -m",
+		    WTERMSIG(f->exit));
 	else if (fate == NO_ENGINE)
 		buf_puts(b, "lost its engine or its supervisor");
 	else if (fate == NO_FORK && f->error > 0)
@@ -193,14 +265,16 @@ blame(const struct job *j, enum fate fate)
 	bool discreet;
 
 	result_clear(r);
-	result_settle(r, reason_for[fate]);
 	describe(&text, j, fate);
-	if (fate == NO_FORK || fate == NO_ENGINE)
-		r->fault = fate == NO_FORK ? "fork" : "engine";
-	else if (j->about_problem) {
+	if (is_fault(fate)) {
+		result_settle(r, "infrastructure");
+		r->fault = fault_for[fate];
+	} else if (j->about_problem) {
 		result_settle(r, "reference_invalid");
+		r->lasting = is_limit(fate);
 		buf_puts(&text, " while it read the problem");
-	}
+	} else
+		result_settle(r, reason_for[fate]);
 	if (fate == BAD_REPLY)
 		json_string(json_get(f->reply.root, "message"), &f->tail);
 	discreet = j->plan->secret || (j->plan->has_hole && f == &j->w->judge);
@@ -215,7 +289,7 @@ blame(const struct job *j, enum fate fate)
 
 /* Offer a proof of True for "claim".  Is the verdict the one expected? */
 static bool
-sings(const struct job *real, const char *claim, enum verdict expected,
+run_canary(const struct job *real, const char *claim, enum verdict expected,
     struct result *r)
 {
 	struct json_doc doc = { 0 };
@@ -233,23 +307,32 @@ sings(const struct job *real, const char *claim, enum verdict expected,
 	return r->verdict == expected;
 }
 
+/*
+ * A host in trouble makes forks die or hang.  It does not make them use up CPU
+ * time, memory or output, so for those one canary serves an engine's life.
+ */
+static bool
+needs_canary(const struct worker *w, enum fate fate)
+{
+	if (is_fault(fate))
+		return false;
+	return !w->canary_passed || !is_limit(fate) || fate == OVER_WALL;
+}
+
 /* If the verifier is not sound, that is the job's result instead. */
 static void
 check_canary(const struct job *j)
 {
-	static const char failed[] = "the canary failed in fresh forks";
+	static const char failed[] = "the canary failed";
 	struct worker *w = j->w;
 	struct watch_request budget = w->limits.budget;
 	struct result canary = { 0 }, *r = j->result;
-	bool sound;
 
 	w->limits.budget.cpu_ms = w->limits.budget.wall_ms = PATIENCE_MS;
-	sound = sings(j, "True", VERDICT_ACCEPT, &canary) &&
-	    sings(j, "False", VERDICT_REJECT, &canary);
+	w->canary_passed = run_canary(j, "True", VERDICT_ACCEPT, &canary) &&
+	    run_canary(j, "False", VERDICT_REJECT, &canary);
 	w->limits.budget = budget;
-	/* The canary's text is ours, so they are as good as new. */
-	w->prover.used = w->judge.used = false;
-	if (!sound) {
+	if (!w->canary_passed) {
 		end_forks(w);
 		result_clear(r);
 		result_settle(r, "infrastructure");
@@ -284,11 +367,12 @@ job_run(struct worker *w, const struct plan *plan, struct result *result)
 	struct job j = { .w = w, .plan = plan, .result = result };
 	enum fate fate = decide(&j);
 
-	if (fate != FINE || plan->runs_code)
-		end_forks(w);
+	if (plan->runs_code && j.judged)
+		fork_end(&w->judge);
 	if (fate != FINE) {
+		fork_end(j.at);
 		blame(&j, fate);
-		if (result->fault == NULL)
+		if (needs_canary(w, fate))
 			check_canary(&j);
 	}
 	if (plan->secret && plan->runs_code)

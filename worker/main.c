@@ -20,11 +20,14 @@
 #define BROKER_FD 3
 #define KEEP_MAX (256 * KIB) /* of a buffer, from one job to the next */
 #define KEEP_VALUES 4096
+#define START_THREADS 64 /* more than a job may have */
 
 enum {
 	OPT_ALL_ERRORS = 256,
 	OPT_CERTIFICATE,
+	OPT_ENGINE_MEMORY,
 	OPT_GROWTH,
+	OPT_IMPORT_TIME,
 	OPT_MESSAGES,
 	OPT_REQUESTS,
 	OPT_THREADS,
@@ -35,8 +38,10 @@ enum {
 static const struct option options[] = {
 	{ "all-errors", no_argument, NULL, OPT_ALL_ERRORS },
 	{ "certificate", required_argument, NULL, OPT_CERTIFICATE },
+	{ "engine-memory", required_argument, NULL, OPT_ENGINE_MEMORY },
 	{ "growth", required_argument, NULL, OPT_GROWTH },
 	{ "help", no_argument, NULL, 'h' },
+	{ "import-time", required_argument, NULL, OPT_IMPORT_TIME },
 	{ "memory", required_argument, NULL, 'm' },
 	{ "messages", required_argument, NULL, OPT_MESSAGES },
 	{ "requests", required_argument, NULL, OPT_REQUESTS },
@@ -59,6 +64,8 @@ static const char help[] =
     "      --threads N        threads of a process (64)\n"
     "      --requests N       replace a process after this many (1000)\n"
     "      --growth MIB       replace a process that has grown this much (256)\n"
+    "      --import-time SECONDS  time for a process to start (900)\n"
+    "      --engine-memory MIB    memory for that, on top of -m (4096)\n"
     "      --all-errors       go on after a proof's first error\n"
     "  -h, --help             print this\n"
     "      --version          print the version\n";
@@ -106,6 +113,13 @@ take_option(struct worker *w, int option)
 	case OPT_GROWTH:
 		l->growth_kib = number("--growth", INT32_MAX) * KIB;
 		break;
+	case OPT_IMPORT_TIME:
+		l->start.wall_ms = number("--import-time", INT32_MAX) * 1000;
+		break;
+	case OPT_ENGINE_MEMORY:
+		l->start.memory_kib =
+		    number("--engine-memory", INT32_MAX) * KIB;
+		break;
 	case OPT_ALL_ERRORS:
 		w->all_errors = true;
 		break;
@@ -130,6 +144,8 @@ configure(struct worker *w, int argc, char *argv[])
 	*l = (struct limits){ .budget.cpu_ms = 180000,
 		.budget.memory_kib = 4096 * KIB,
 		.budget.threads = 64,
+		.start.wall_ms = 900000,
+		.start.memory_kib = 4096 * KIB,
 		.messages = 16 * MIB,
 		.certificate = 256 * MIB,
 		.requests = 1000,
@@ -141,8 +157,10 @@ configure(struct worker *w, int argc, char *argv[])
 		    argv[optind]);
 	if (l->budget.wall_ms == 0)
 		l->budget.wall_ms = 3 * l->budget.cpu_ms;
-	/* What earlier jobs left behind must not eat far into this one's cap.
-	 */
+	l->start.cpu_ms = l->start.wall_ms;
+	l->start.memory_kib += l->budget.memory_kib;
+	l->start.threads = l->budget.threads + START_THREADS;
+	/* What earlier jobs left must not eat far into this one's cap. */
 	if (l->growth_kib > l->budget.memory_kib / 8)
 		l->growth_kib = l->budget.memory_kib / 8;
 	if (getsockopt(BROKER_FD, SOL_SOCKET, SO_TYPE, &type, &size) == -1 ||
@@ -175,6 +193,7 @@ take_order(struct worker *w)
 
 	if ((n = msg_recv(BROKER_FD, word, sizeof(word) - 1, &fds)) == -1)
 		err(EXIT_MACHINE, "read from broker");
+	w->canary_passed = false;
 	if (strcmp(word, "attach") == 0 && fds.count == 4) {
 		attach(&w->prover, fds.fd[0], fds.fd[1]);
 		attach(&w->judge, fds.fd[2], fds.fd[3]);
@@ -232,6 +251,22 @@ slim_down(struct worker *w, struct json_doc *plan, struct lines *in)
 }
 
 static void
+send_line(const char *line, size_t len)
+{
+	if (write_all(STDOUT_FILENO, line, len) == -1)
+		err(EXIT_MACHINE, "standard output");
+}
+
+/* broker holds back a problem's other samples until it hears this. */
+static void
+announce_problem(void)
+{
+	static const char line[] = "{\"prepared\":true}\n";
+
+	send_line(line, sizeof(line) - 1);
+}
+
+static void
 answer(struct worker *w, struct json_doc *doc, const char *line, size_t len)
 {
 	struct result result = { 0 };
@@ -250,8 +285,7 @@ answer(struct worker *w, struct json_doc *doc, const char *line, size_t len)
 	result_put(&out, &result);
 	if (out.failed || doc->no_memory)
 		errx(EXIT_MACHINE, "out of memory");
-	if (write_all(STDOUT_FILENO, out.data, out.len) == -1)
-		err(EXIT_MACHINE, "standard output");
+	send_line(out.data, out.len);
 	buf_free(&out);
 	result_free(&result);
 }
@@ -262,6 +296,7 @@ main(int argc, char *argv[])
 	static struct worker w = {
 		.prover = { .role = "prover", .control = -1 },
 		.judge = { .role = "judge", .control = -1 },
+		.announce = announce_problem,
 	};
 	static struct lines in = { .max = PLAN_MAX };
 	static struct json_doc doc;

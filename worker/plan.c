@@ -88,5 +88,8 @@ plan_canary(struct plan *p, struct json_doc *doc, struct buf *line,
 	    "\"secret\":false,\"runs_code\":false,\"meta_scan\":true}}",
 	    (int)imports->len, imports->raw, (int)imports->len, imports->raw,
 	    claim, strlen(CANARY_PROOF) - 1);
-	return plan_read(p, doc, buf_str(line), line->len) == NULL ? 0 : -1;
+	if (plan_read(p, doc, buf_str(line), line->len) != NULL)
+		return -1;
+	p->canary = true;
+	return 0;
 }

@@ -37,7 +37,7 @@ reply_open(struct reply *r, const char *nonce)
 {
 	r->root = json_parse(&r->doc, r->text.data, r->scanned, 0);
 	if (r->doc.no_memory)
-		return OVER_MEMORY;
+		return NO_MEMORY;
 	if (r->doc.too_large)
 		return OVER_OUTPUT;
 	return json_streq(json_get(r->root, "nonce"), nonce) ? FINE : BAD_REPLY;
@@ -55,6 +55,7 @@ reply_prepared(const struct json *reply, const struct voice *voice,
 	if (!json_true(valid)) {
 		result_clear(result);
 		result_settle(result, "reference_invalid");
+		result->lasting = true;
 		return result_quote(result, json_get(reply, "messages"), voice);
 	}
 	if (json_integer(json_get(reply, "env"), 0, INT_MAX, env) == -1)

@@ -17,6 +17,7 @@ result_clear(struct result *r)
 {
 	r->verdict = VERDICT_INVALID;
 	r->fault = NULL;
+	r->lasting = false;
 	buf_reset(&r->reasons);
 	buf_reset(&r->messages);
 	buf_reset(&r->axioms);
@@ -128,7 +129,7 @@ quote(struct buf *b, const struct json *message, const struct voice *voice)
 		b, voice->source, severity, message, buf_str(&text), text.len))
 		fate = BAD_REPLY;
 	else if (text.failed || b->failed)
-		fate = OVER_MEMORY;
+		fate = NO_MEMORY;
 	else if (b->len > voice->max)
 		fate = OVER_OUTPUT;
 	buf_free(&text);
@@ -175,6 +176,8 @@ result_put(struct buf *b, const struct result *r)
 		json_put_key(b, "fault");
 		json_put_cstring(b, r->fault);
 	}
+	if (r->lasting)
+		buf_puts(b, ",\"lasting\":true");
 	buf_printf(b,
 	    ",\"ms\":{\"prove\":%" PRId64 ",\"judge\":%" PRId64
 	    ",\"cpu\":%" PRIu64 "}}\n",

@@ -1,5 +1,7 @@
 /* The three requests: prepare a problem, prove it, judge the certificate. */
 
+#include <sys/param.h>
+
 #include <bsd/stdlib.h>
 #include <string.h>
 
@@ -8,6 +10,7 @@
 #include "worker.h"
 
 #define ENVELOPE (4 * KIB) /* a reply, less its messages and certificate */
+#define USED_SHARE 4
 
 static void
 put(struct buf *b, const char *key, const struct json *v)
@@ -42,6 +45,17 @@ voice_of(const struct worker *w, const struct fork *f, bool withheld)
 		.withheld = withheld };
 }
 
+/*
+ * An earlier candidate may have left a fork hung or busy, and nothing tells
+ * that from a slow job.  So no limit counts that is met in a used fork, and
+ * one gets only a share of the time, plus what replacing it would cost.
+ */
+static uint64_t
+time_for(const struct fork *f, uint64_t whole)
+{
+	return f->used ? MIN(whole, whole / USED_SHARE + f->start_ms) : whole;
+}
+
 /* Finish the request and have it answered, "spent" of the budget being gone. */
 static enum fate
 ask(struct worker *w, struct fork *f, uint64_t spent, struct result *r)
@@ -55,13 +69,27 @@ ask(struct worker *w, struct fork *f, uint64_t spent, struct result *r)
 	make_nonce(nonce);
 	buf_printf(&w->request, ",\"nonce\":\"%s\"}\n\n", nonce);
 	if (w->request.failed)
-		return OVER_MEMORY;
+		return NO_MEMORY;
 	if (f == &w->prover)
 		max += w->limits.certificate;
-	budget.cpu_ms = spent < budget.cpu_ms ? budget.cpu_ms - spent : 1;
+	budget.cpu_ms = MIN(time_for(f, budget.cpu_ms),
+	    spent < budget.cpu_ms ? budget.cpu_ms - spent : 1);
+	budget.wall_ms = time_for(f, budget.wall_ms);
 	fate = fork_ask(f, &w->request, &budget, max, w->limits.messages);
 	*(f == &w->judge ? &r->judge_ms : &r->prove_ms) += now_ms() - start;
 	return fate != FINE ? fate : reply_open(&f->reply, nonce);
+}
+
+/* The same for a request that runs tactics, which has the whole budget. */
+static enum fate
+elaborate(struct worker *w, struct fork *f, bool *indexed, struct result *r)
+{
+	uint64_t before = f->usage.grown_kib;
+	enum fate fate = ask(w, f, 0, r);
+
+	*indexed = index_suspected(&w->request, f->usage.cpu_ms,
+	    f->usage.grown_kib - MIN(before, f->usage.grown_kib));
+	return fate;
 }
 
 /* See that "f" is a live process with this problem ready, if it is valid. */
@@ -75,8 +103,6 @@ talk_prepare(
 
 	if (f->alive && !fork_quiet(f))
 		fork_end(f);
-	if (!f->alive && (fate = fork_start(f, &w->limits)) != FINE)
-		return fate;
 
 	buf_reset(b);
 	buf_puts(b, "{\"prepare\":true");
@@ -85,10 +111,17 @@ talk_prepare(
 		put(b, "statement", p->statement);
 	if (!b->failed && strcmp(b->data, buf_str(&f->problem)) == 0)
 		return FINE;
+
+	/* An index that a problem built is for its own samples only. */
+	if (f->indexed)
+		fork_end(f);
+	if (!f->alive && (fate = fork_start(f, &w->limits)) != FINE)
+		return fate;
 	buf_reset(&f->problem);
 	buf_add(&f->problem, b->data, b->len);
+	w->new_problem = true;
 
-	if ((fate = ask(w, f, 0, r)) == FINE)
+	if ((fate = elaborate(w, f, &f->indexed, r)) == FINE)
 		fate = reply_prepared(f->reply.root, &voice, r, &f->env);
 	if (r->verdict != VERDICT_INVALID)
 		buf_reset(&f->problem);
@@ -104,6 +137,7 @@ talk_prove(struct worker *w, const struct plan *p, bool plain, struct result *r,
 	struct voice voice = voice_of(w, f, p->secret);
 	struct buf *b = &w->request;
 	enum fate fate;
+	bool indexed;
 
 	buf_reset(b);
 	buf_printf(b, "{\"env\":%lld", f->env);
@@ -111,9 +145,11 @@ talk_prove(struct worker *w, const struct plan *p, bool plain, struct result *r,
 	put(b, "steps", p->steps);
 	put_flag(b, "plain", plain);
 	put_flag(b, "allErrors", w->all_errors);
-	f->used = true;
-	fate = ask(w, f, 0, r);
+	fate = elaborate(w, f, &indexed, r);
+	f->used |= !p->canary;
 	r->cpu_ms = f->usage.cpu_ms;
+	if (indexed)
+		fork_end(f);
 	if (fate != FINE)
 		return fate;
 	return reply_proved(
@@ -135,8 +171,8 @@ talk_judge(struct worker *w, const struct plan *p,
 	put(b, "certificate", certificate);
 	put_flag(b, "deferred", deferred);
 	put_flag(b, "metaScan", p->meta_scan);
-	f->used = true;
 	fate = ask(w, f, r->cpu_ms, r);
+	f->used |= !p->canary;
 	r->cpu_ms += f->usage.cpu_ms;
 	return fate != FINE ? fate : reply_judged(f->reply.root, &voice, r);
 }

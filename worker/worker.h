@@ -15,7 +15,7 @@
 #define PATIENCE_MS 60000 /* with what a sound verifier does at once */
 #define TAIL_MAX 2048	  /* bytes kept of what a process wrote last */
 
-/* What became of a request.  Only the last two are never the job's doing. */
+/* What became of a request.  Those from KILLED on are never a job's doing. */
 enum fate {
 	FINE,
 	OVER_CPU,
@@ -25,12 +25,16 @@ enum fate {
 	OVER_OUTPUT,
 	DIED,
 	BAD_REPLY,
+	KILLED,	   /* by a signal that it cannot have sent or earned */
+	NEGLECTED, /* its time ran out while the worker was stopped */
+	NO_MEMORY, /* in the worker */
 	NO_FORK,
 	NO_ENGINE
 };
 
 struct limits {
 	struct watch_request budget;
+	struct watch_request start; /* of a fork, up to its greeting */
 	size_t messages;
 	size_t certificate;
 	uint64_t requests;
@@ -48,6 +52,7 @@ struct plan {
 	bool has_hole;
 	bool runs_code;
 	bool meta_scan;
+	bool canary; /* the text is ours */
 };
 
 /* The arrays are kept as JSON, without their brackets. */
@@ -57,6 +62,7 @@ struct result {
 	struct buf messages;
 	struct buf axioms;
 	const char *fault;
+	bool lasting; /* every candidate for this problem would get the same */
 	int64_t prove_ms;
 	int64_t judge_ms;
 	uint64_t cpu_ms;
@@ -84,12 +90,14 @@ struct fork {
 	int watch;   /* to its supervisor */
 
 	bool alive;
-	bool used; /* it has been given something of a candidate's */
+	bool used;    /* it has been given something of a candidate's */
+	bool indexed; /* it may hold an index that a search tactic built */
 	int talk;
 	int output;
 	int status;
 	int channel;
 	uint64_t requests;
+	uint64_t start_ms;  /* CPU time that it took to start */
 	struct buf problem; /* the last that it prepared, as "env" */
 	long long env;
 
@@ -107,6 +115,9 @@ struct worker {
 	struct fork prover;
 	struct fork judge;
 	struct buf request;
+	bool canary_passed; /* with these engines */
+	bool new_problem;   /* one has been prepared, and not announced */
+	void (*announce)(void);
 };
 
 /* fork.c */
@@ -115,6 +126,9 @@ enum fate fork_ask(struct fork *, const struct buf *,
     const struct watch_request *, size_t, size_t);
 bool fork_quiet(const struct fork *);
 void fork_end(struct fork *);
+
+/* index.c */
+bool index_suspected(const struct buf *, uint64_t, uint64_t);
 
 /* job.c */
 void job_run(struct worker *, const struct plan *, struct result *);

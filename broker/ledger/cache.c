@@ -7,6 +7,7 @@
 #include "ledger.h"
 #include "proofgate.h"
 #include "verdict.h"
+#include "watch.h"
 
 static void
 hash_value(struct hash *h, const struct json *v)
@@ -85,6 +86,28 @@ holds(const struct json *result, const struct json *then,
 	return fits;
 }
 
+/*
+ * Would a rerun end the same way?  A process that died, babbled or slept may
+ * have met a bad moment of the machine's.  One that used up its CPU time,
+ * memory or output did that by itself.
+ */
+static bool
+repeats(const struct json *result)
+{
+	const struct json *data, *message;
+	const struct json *reason = json_first(json_get(result, "reasons"));
+
+	if (json_streq(reason, "crash") || json_streq(reason, "protocol"))
+		return false;
+	if (json_streq(reason, "timeout"))
+		JSON_FOREACH(message, json_get(result, "messages"))
+			if ((data = json_get(message, "data")) != NULL &&
+			    memmem(data->raw, data->len, WALL_CLOCK,
+				strlen(WALL_CLOCK)) != NULL)
+				return false;
+	return true;
+}
+
 static void
 put_result(struct buf *b, sqlite3_stmt *q)
 {
@@ -127,8 +150,9 @@ op_lookup(struct ledger *l, const struct json *request, struct buf *reply)
 			fail_memory(l);
 		else if (verdict_check(result) == VERDICT_INVALID)
 			fail_damaged(l, "a verdict makes no sense");
-		else if (holds(result, limits,
-			     json_get(l->setting.json, "limits"))) {
+		else if (repeats(result) &&
+		    holds(
+			result, limits, json_get(l->setting.json, "limits"))) {
 			json_put_raw(reply, result);
 			return;
 		}

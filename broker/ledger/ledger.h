@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "buf.h"
+#include "countdown.h"
 #include "hash.h"
 #include "json.h"
 
@@ -45,7 +46,7 @@ struct ledger {
 		const char *sql;
 		sqlite3_stmt *stmt;
 	} prepared[40];
-	int64_t busy_since;
+	struct countdown patience; /* with another's lock */
 	int status;
 	char error[1024];
 

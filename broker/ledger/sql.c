@@ -94,9 +94,9 @@ busy(void *arg, int tries)
 	struct pollfd out = { .fd = STDOUT_FILENO };
 
 	if (tries == 0)
-		l->busy_since = now_ms();
+		countdown_start(&l->patience, BUSY_MINUTES * 60 * 1000);
 	return poll(&out, 1, 1 + (int)arc4random_uniform(4)) <= 0 &&
-	    now_ms() - l->busy_since < BUSY_MINUTES * 60 * 1000;
+	    countdown_next(&l->patience) > 0;
 }
 
 void

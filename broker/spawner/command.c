@@ -111,6 +111,8 @@ worker_command(struct command *c)
 	add_number(c, "--growth", config.growth);
 	if (config.all_errors)
 		add(c, "--all-errors");
+	add_number(c, "--import-time", config.import_time);
+	add_number(c, "--engine-memory", config.engine_memory);
 }
 
 static void

@@ -56,7 +56,11 @@ ATTEMPT(sigio, fcntl(STDIN_FILENO, F_SETOWN, number(a[0])))
 ATTEMPT(trace, ptrace(PTRACE_SEIZE, number(a[0]), NULL, NULL))
 ATTEMPT(renice, setpriority(PRIO_PROCESS, number(a[0]), 19))
 ATTEMPT(limit, prlimit(number(a[0]), RLIMIT_CORE, &(struct rlimit){ 0 }, NULL))
-ATTEMPT(raise, kill(getpid(), SIGWINCH) | (raise(SIGWINCH) == 0 ? 0 : -1))
+ATTEMPT(raise,
+    signal(SIGABRT, SIG_IGN) == SIG_ERR || kill(getpid(), SIGABRT) == -1 ||
+	    raise(SIGABRT) != 0 ?
+	-1 :
+	0)
 
 ATTEMPT(namespace, unshare(CLONE_NEWUSER))
 ATTEMPT(keyring, syscall(SYS_keyctl, KEYCTL_GET_KEYRING_ID,

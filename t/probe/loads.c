@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -100,6 +101,16 @@ spin(char *a[])
 	return then(a + 1);
 }
 
+/* Hand back every turn on a CPU, for ever. */
+static int
+yield(char *a[])
+{
+	(void)a;
+	while (sched_yield() == 0)
+		continue;
+	return -1;
+}
+
 static void *
 idle(void *unused)
 {
@@ -181,6 +192,7 @@ const struct action loads[] = {
 	{ "fill-tables", 1, fill_tables },
 	{ "map", 1, map_file },
 	{ "spin", 1, spin },
+	{ "yield", 0, yield },
 	{ "threads", 1, start_threads },
 	{ "children", 1, start_children },
 	{ "behead", 1, behead },

@@ -5,6 +5,7 @@
 #include <err.h>
 #include <limits.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,7 @@ static const struct engine *engine;
 static const struct json *request;
 static unsigned requests;
 static bool poisoned;
+static char next_word[16]; /* to act on at the next request */
 
 void
 nap(long ms)
@@ -72,13 +74,20 @@ idle(void *arg)
 	return arg;
 }
 
+static void *
+busy(void *arg)
+{
+	spin(FOR_EVER);
+	return arg;
+}
+
 static void
-start_threads(long n)
+start_threads(long n, void *(*work)(void *))
 {
 	pthread_t thread;
 
 	while (n-- > 0)
-		if (pthread_create(&thread, NULL, idle, NULL) != 0)
+		if (pthread_create(&thread, NULL, work, NULL) != 0)
 			abort();
 }
 
@@ -172,8 +181,15 @@ act(const char *word, const char *arg, long n)
 	else if (strcmp(word, "eat") == 0)
 		eat(n);
 	else if (strcmp(word, "threads") == 0)
-		start_threads(n);
-	else if (strcmp(word, "flood") == 0)
+		start_threads(n, idle);
+	else if (strcmp(word, "spinner") == 0)
+		start_threads(1, busy);
+	else if (strcmp(word, "then") == 0)
+		snprintf(next_word, sizeof(next_word), "%s", arg);
+	else if (strcmp(word, "signal") == 0) {
+		kill(getpid(), (int)n);
+		raise((int)n);
+	} else if (strcmp(word, "flood") == 0)
 		flood(STDOUT_FILENO);
 	else if (strcmp(word, "endless") == 0)
 		flood(TALK_FD);
@@ -228,6 +244,9 @@ tamper(struct reply *r, const char *word, char *arg, long n)
 
 	if (strcmp(word, "pid") == 0) {
 		buf_printf(&text, "%d %u", getpid(), requests);
+		message(r, "info", text.data);
+	} else if (strcmp(word, "canaries") == 0) {
+		buf_printf(&text, "%d", engine->seen[SEEN_CANARIES]);
 		message(r, "info", text.data);
 	} else if (strcmp(word, "warn") == 0) {
 		pad(&text, (size_t)n);
@@ -322,6 +341,7 @@ give_verdict(struct reply *r, const char *certificate)
 	char env = json_get(request, "env")->raw[0];
 	bool refuse;
 
+	engine->seen[SEEN_CANARIES] += env == '2';
 	refuse = (env == '1' && !strstr(engine->imports, "Script.Lax")) ||
 	    (env == '2' && strstr(engine->imports, "Script.Harsh"));
 	set_verdict(r, refuse ? "bridge_failed" : NULL);
@@ -400,6 +420,11 @@ converse(const struct engine *e, bool judge)
 	size_t len;
 
 	engine = e;
+	if (strstr(e->imports, "Script.Heavy") != NULL) {
+		start_threads(3, idle);
+		eat(96);
+		spin(50);
+	}
 	send_text(greeting, sizeof(greeting) - 1);
 	while (lines_read(&in, TALK_FD, &line, &len) == LINE_READY) {
 		if (len == 0)
@@ -412,6 +437,7 @@ converse(const struct engine *e, bool judge)
 		}
 		if ((request = json_parse(&doc, line, len, 0)) == NULL)
 			errx(1, "bad request: %s", doc.error);
+		act(next_word, "", FOR_EVER);
 		requests++;
 		compose(&reply, judge);
 		deliver(&reply, &out);

@@ -13,6 +13,7 @@
  *	Script.NoFork		it can never fork
  *	Script.NoForkOnce	its first fork fails
  *	Script.Stillborn	its forks exit before they are ready
+ *	Script.Heavy		its forks take 96 MiB and 3 threads to start
  *	Script.Lax		its judges accept a false canary
  *	Script.Harsh		its judges refuse a true canary
  *
@@ -35,9 +36,11 @@
  *	hangup			close the conversation and sleep
  *	times=N			ignore the rest once this engine has met this
  *				script N times; "times=1 crash" crashes once
- *	pid			add a message with the process and request
- *number warn=N			add a message of N bytes forge
- *reply "accept", with a wrong nonce
+ *	signal=N		send itself that signal, if it may
+ *	pid			add a message: its pid and request count
+ *	canaries		add a message: how many the engine has seen
+ *	warn=N			add a message of N bytes
+ *	forge			reply "accept", with a wrong nonce
  *	omit=KEY		leave a member out of the reply
  *	set=KEY:JSON		set a member of the reply (no spaces)
  *	garbage			reply with something that is not JSON
@@ -47,6 +50,8 @@
  *	late			send the reply again when the next request comes
  *	linger			reply, then write a stray byte and sleep
  *	leave			reply, then exit when the next request comes
+ *	then=WORD		spin, sleep or eat at the next request
+ *	spinner			leave a thread spinning
  *	poison			call every later problem invalid
  *
  * While preparing:	invalid
@@ -116,7 +121,7 @@ start_up(struct engine *e, bool native)
 	if (msg_recv(CONTROL_FD, text, sizeof(text) - 1, NULL) <= 0)
 		exit(0);
 	e->imports = text;
-	e->seen = mmap(NULL, SEEN_SIZE, PROT_READ | PROT_WRITE,
+	e->seen = mmap(NULL, SEEN_SIZE + 1, PROT_READ | PROT_WRITE,
 	    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (e->seen == MAP_FAILED)
 		err(EXIT_MACHINE, "mmap");

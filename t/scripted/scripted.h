@@ -5,6 +5,7 @@
 
 #define TALK_FD 3
 #define SEEN_SIZE 65536
+#define SEEN_CANARIES SEEN_SIZE /* one more count, after those of texts */
 
 /* What a fork inherits from the engine. */
 struct engine {
