@@ -19,7 +19,7 @@
 #define WALL_CLOCK "wall-clock time"
 
 enum watch_op {
-	WATCH_START, /* count from now; not answered */
+	WATCH_START, /* begin a request; not answered */
 	WATCH_STOP,  /* stop the clocks; answered with WATCH_USAGE */
 	WATCH_READY  /* the same, and the memory that it has now is free */
 };

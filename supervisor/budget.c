@@ -6,6 +6,7 @@
  * costs next to nothing.
  */
 
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
@@ -28,6 +29,7 @@
 #define NS_PER_MS 1000000
 #define NS_PER_S 1000000000
 #define PATROL_MS 250
+#define IDLE_NS 100000000 /* of CPU time, free between two requests */
 #define AMOUNT_MAX ((uint64_t)1 << 42) /* no sum of two overflows */
 
 struct watched {
@@ -43,10 +45,10 @@ struct watched {
 
 	int64_t memory_cap; /* these are NEVER when they do not apply */
 	int64_t thread_cap;
-	int64_t
-	    cpu_end; /* in nanoseconds on its clock, as are the next three */
+	int64_t cpu_end; /* in nanoseconds on its clock, as are the next four */
 	int64_t alarm;
 	int64_t cpu_start;
+	int64_t cpu_stop;
 	int64_t cpu_now;
 	struct wall wall;
 
@@ -205,8 +207,9 @@ start(struct watched *w, const struct watch_request *r)
 		return WATCH_BLIND;
 	w->memory_cap = memory_cap;
 	w->thread_cap = r->threads;
-	w->cpu_start = w->cpu_now;
-	w->cpu_end = w->cpu_now + amount(r->cpu_ms) * NS_PER_MS;
+	/* If we were held up, it has been at work since before we heard. */
+	w->cpu_start = MIN(w->cpu_now, w->cpu_stop + IDLE_NS);
+	w->cpu_end = w->cpu_start + amount(r->cpu_ms) * NS_PER_MS;
 	wall_start(&w->wall, amount(r->wall_ms), w->cpu_now);
 	if (w->wall.due < next_patrol)
 		next_patrol = w->wall.due;
@@ -225,6 +228,7 @@ stop(struct watched *w)
 		return event;
 	if (read_clock(w) == -1 || report(w, WATCH_USAGE, kib) == -1)
 		return WATCH_BLIND;
+	w->cpu_stop = w->cpu_now;
 	return WATCH_USAGE;
 }
 
@@ -349,7 +353,7 @@ connect_to(struct watched *w)
 	    timer_create(w->clock, &alarm, &w->timer) == -1)
 		return -1;
 	w->timed = true;
-	w->cpu_start = w->cpu_now;
+	w->cpu_start = w->cpu_stop = w->cpu_now;
 	w->first_kib = memory_anonymous(w->statm);
 	if (watchdog_add(w->channel, SOURCE_CHANNEL, w->pid) == -1 ||
 	    watchdog_add(w->pidfd, SOURCE_PIDFD, w->pid) == -1)

@@ -29,6 +29,14 @@ assert f.do("fill 20 spin 100") and f.stop() == "usage"
 assert f.cpu > 0 and 20 <= f.grown <= 24'
 }
 
+@test "work that was done before the supervisor heard of it is charged" {
+	in_tiers namespaces watched '
+f = Fork()
+assert f.do("spin 250")
+f.start(cpu=100)
+assert f.report() == "cpu"'
+}
+
 @test "budgets hold when the kernel's timers do not fire" {
 	check() {
 		SUPERVISOR=("$PROBE" ignoring timer_settime "${SUPERVISOR[@]}")
