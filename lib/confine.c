@@ -49,7 +49,7 @@ failed(const struct rights *r, const char *step)
 	return -1;
 }
 
-/* Each lock binds the thread that sets it, and no other. */
+/* Landlock and capabilities bind the thread that sets them, and no other. */
 static bool
 has_threads(void)
 {
@@ -100,8 +100,8 @@ restrict_files(const struct rights *r, const char *const *paths)
 	return 0;
 }
 
-static int
-restrict_calls(enum role role)
+int
+confine_calls(enum role role)
 {
 	struct sock_filter code[BPF_MAXINSNS];
 	struct sock_fprog program = { filters[role].len, code };
@@ -112,13 +112,16 @@ restrict_calls(enum role role)
 		if (code[i].k == SELF)
 			code[i].k = (uint32_t)getpid();
 	}
-	if (prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0)
+	errno = EBUSY; /* stays so if the call names a thread that it missed */
+	if (syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+		SECCOMP_FILTER_FLAG_TSYNC, &program) == 0)
 		return 0;
-	return (errno == EINVAL ? lacking : failed)(&rights[role], "seccomp");
+	return (errno == EINVAL || errno == ENOSYS ? lacking : failed)(
+	    &rights[role], "seccomp");
 }
 
 int
-confine(enum role role, const char *const *paths)
+confine_files(enum role role, const char *const *paths)
 {
 	const struct rights *r = &rights[role];
 
@@ -134,7 +137,11 @@ confine(enum role role, const char *const *paths)
 	}
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == -1)
 		return failed(r, "no_new_privs");
-	if (restrict_files(r, paths) == -1 || drop_capabilities(r) == -1)
-		return -1;
-	return restrict_calls(role);
+	return restrict_files(r, paths) == -1 ? -1 : drop_capabilities(r);
+}
+
+int
+confine(enum role role, const char *const *paths)
+{
+	return confine_files(role, paths) == -1 ? -1 : confine_calls(role);
 }

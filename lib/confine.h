@@ -28,4 +28,11 @@ enum role {
  */
 int confine(enum role, const char *const *paths);
 
+/*
+ * The same in two steps, for a process that must start threads in between.
+ * The second binds every thread.
+ */
+int confine_files(enum role, const char *const *paths);
+int confine_calls(enum role);
+
 #endif

@@ -120,6 +120,12 @@ static const struct call threads[] = {
 	END
 };
 
+/* Lean's runtime keeps a thread that waits for events, and aborts if refused. */
+static const struct call idle[] = {
+	ANY(epoll_wait), ANY(epoll_pwait),
+	END
+};
+
 static const struct call read_files[] = {
 	IF(open, LACKS(1, WRITING)), IF(openat, LACKS(2, WRITING)),
 	ANY(stat), ANY(lstat), ANY(access), ANY(faccessat), ANY(faccessat2),
@@ -222,7 +228,7 @@ static const char *const resolver[] = {
 
 /* Provers and judges read what their jail shows, and that is all. */
 #define LEAN_FORK \
-	.calls = { stdio, abort_self, threads, read_files }, \
+	.calls = { stdio, abort_self, threads, idle, read_files }, \
 	.withheld = FS_ALL & ~FS_READ
 
 /* The supervisor chooses the files, and refusals let libraries fall back. */

@@ -34,6 +34,7 @@ static const struct {
 	{ "axiom:", VERDICT_REJECT },
 	{ "bridge_failed", VERDICT_REJECT },
 	{ "kernel_recheck_failed", VERDICT_REJECT },
+	{ "kernel_bug_shape", VERDICT_REJECT },
 	{ "meta_decl", VERDICT_REJECT },
 	{ "audit_incomplete", VERDICT_REJECT },
 	{ "timeout", VERDICT_UNDECIDED },

@@ -1,16 +1,35 @@
-PROGRAMS += build/libexec/engine build/libexec/lib.a build/libexec/include
+PROGRAMS += build/libexec/launcher build/libexec/confine.so \
+	    build/libexec/lib.a build/libexec/include engines
 
-build/engine/engine: build/obj/lib.a build/lean FORCE
-	@$(MAKE) -s -f prelude/engine.mk LEAN_ROOT=$$(readlink -f build/lean) \
+$(eval $(call program,libexec/launcher,prelude/launcher/main.c))
+
+build/libexec/confine.so: build/obj/prelude/launcher/preload.o build/obj/lib.a
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,--exclude-libs,ALL -o $@ $^ $(LDLIBS)
+-include build/obj/prelude/launcher/preload.d
+
+# $(call engine,NAME,WORDS) builds libexec/NAME if this Lean allows it.
+# broker makes do with either, and says what the compiler said if it has none.
+engine = if $(MAKE) -s -f prelude/$(1).mk LEAN_ROOT=$$(readlink -f build/lean) \
 	    OUT=build/engine LIB=build/obj/lib.a INCLUDE=lib \
-	    SHIMFLAGS='$(WARN) $(HARDEN)'
-.PHONY: FORCE
+	    SHIMFLAGS='$(WARN) $(HARDEN)' >build/$(1).log 2>&1; then \
+		cat build/$(1).log; \
+		cmp -s build/engine/$(1) build/libexec/$(1) || \
+		    install -D build/engine/$(1) build/libexec/$(1); \
+	else \
+		rm -f build/libexec/$(1); \
+		echo "note: the $(2) engine does not build on this Lean;" \
+		    "build/$(1).log says why" >&2; \
+	fi
+
+.PHONY: engines
+engines: build/obj/lib.a build/lean
+	+@$(call engine,engine,fast)
+	+@$(call engine,portable,portable)
 
 # The archive and its headers ship so that engines can be built elsewhere.
-build/libexec/engine: build/engine/engine
 build/libexec/lib.a: build/obj/lib.a
-build/libexec/engine build/libexec/lib.a:
-	install -D -m $(if $(filter %.a,$@),644,755) $< $@
+	install -D -m 644 $< $@
 
 build/libexec/include: $(wildcard lib/*.h)
 	rm -rf $@

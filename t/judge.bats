@@ -1,31 +1,6 @@
 # The judge, handed certificates that no honest prover would write.
 
-load helper
-
-# made DECLARATION...: print their certificate.
-made() {
-	"$TOP/t/certificate/build.py" "$@"
-}
-
-# ask HEADER PIECES [KEYS]: judge the certificate on standard input, and print
-# the verdict, its reasons and its message.
-ask() {
-	{
-		jq -nc --arg cmd "$1" "{\$cmd, prepare: true, statement: $2}"
-		echo
-		jq -Rsc "{env: 0, certificate: .} + ${3:-{\}}"
-	} | "$STAGE/libexec/engine" | jq -r 'select(.env == null or .valid == false) |
-		[.verdict] + .reasons + [.messages[].data] | join(" ")'
-}
-
-# judge HEADER STATEMENT DECLARATION...: the same for one target, "theorem t".
-judge() {
-	made "${@:3}" | ask "$1" "[$(piece target "theorem t$2 := sorry")]" "${KEYS:-}"
-}
-
-piece() {
-	jq -nc --arg role "$1" --arg text "$2" '{$role, $text}'
-}
+load judge
 
 # raw: judge the text on standard input as a proof of True.
 raw() {
@@ -223,7 +198,8 @@ HONEST='theorem("t", "True", "True.intro")'
 }
 
 @test "mutated certificates are all answered and never prove a falsehood" {
-	run "$TOP/t/certificate/fuzz.py" "$STAGE/libexec/engine" 600 2000
-	assert_success
-	assert_output --regexp '^2000 certificates refused: .*bridge_failed.*kernel_recheck_failed'
+	for engine in engine portable; do
+		run -0 "$TOP/t/certificate/fuzz.py" "$STAGE/libexec/$engine" 600 2000
+		assert_output --regexp '^2000 certificates refused: .*bridge_failed.*kernel_recheck_failed'
+	done
 }

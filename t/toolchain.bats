@@ -188,7 +188,7 @@ fake_elan() {
 	fake own 4.99.0
 	mkdir edited
 	cp -R "$STAGE"/{libexec,prelude,conf} edited
-	echo '-- a change' >>edited/prelude/Compat.lean
+	echo '-- a change' >>edited/prelude/Core/Judge/Audit.lean
 	{
 		pin own hash
 		pin own hash --engine /bin/true

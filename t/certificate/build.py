@@ -32,7 +32,21 @@ def name(text):
     return index
 
 
+class Level(int):
+    """The index of a level that has been written."""
+
+
+def doubled(times):
+    """Zero, as the max of itself and itself so many times over."""
+    u = 0
+    for _ in range(times):
+        u = emit("level", "m", u, u)
+    return Level(u)
+
+
 def level(u):
+    if isinstance(u, Level):
+        return u
     if isinstance(u, str):
         return emit("level", "u", name(u))
     return u and emit("level", "+", level(u - 1))
@@ -68,6 +82,10 @@ def pi(domain, body):
     return node("p", term(domain), term(body))
 
 
+def let(kind, value, body):
+    return node("l", term(kind), term(value), term(body), 0)
+
+
 def nat(n):
     return node("n", n)
 
@@ -100,12 +118,12 @@ def axiom(text, kind):
     emit(None, "A", *signature(text, kind, ()), 0)
 
 
-def inductive(text, kind, **constructors):
+def inductive(text, kind, params=0, nested=0, **constructors):
     fields = []
     for short, ctor in constructors.items():
         fields += [name(f"{text}.{short}"), term(ctor)]
-    emit(None, "I", 0, 0, 0, 1, name(text), term(kind), len(constructors),
-         *fields, 0)
+    emit(None, "I", 0, params, nested, 1, name(text), term(kind),
+         len(constructors), *fields, 0)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,34 @@
+import Core.Judge.Audit
+
+/-! Puts a refusal into words, once the judge has made it. -/
+
+namespace Proofgate
+open Lean
+
+/-- A certificate has no names for bound variables, so borrow those of the problem's statement. -/
+private partial def borrowBinders (theirs ours : Expr) (fuel := 12) : Expr :=
+  match fuel, theirs, ours.consumeMData with
+  | _, .forallE _ domain body _, .forallE name domain' body' kind =>
+    .forallE name (borrowBinders domain domain' (fuel - 1)) (borrowBinders body body' fuel) kind
+  | fuel + 1, .lam _ domain body _, .lam name _ body' kind => .lam name domain (borrowBinders body body' fuel) kind
+  | fuel + 1, .app f a, .app g b => .app (borrowBinders f g fuel) (borrowBinders a b fuel)
+  | _, _, _ => theirs
+
+/-- A term as Lean prints it, and with `verbose` with its numerals' types and its hidden arguments. -/
+private def printed (env : Environment) (e : Expr) (verbose : Bool) : IO String :=
+  let opts := Options.setBool {} `pp.explicit verbose |>.setBool `pp.universes verbose
+  (MessageData.withContext { env, mctx := {}, lctx := {}, opts } (.ofExpr e)).toString
+
+/-- What to say of a refusal. A statement with a hole is never shown: it could hold the answer. -/
+def explain (problem : Problem) (case : Case) (refusal : Refusal) : IO String := do
+  let some (ours, theirs) := refusal.statements | return refusal.detail
+  unless problem.holes.isEmpty do return refusal.detail
+  let original (name : Name) := name.replacePrefix (.str `_proofgate.candidate case.nonce) .anonymous
+  let theirs := borrowBinders (renameIn original theirs) ours
+  for verbose in [false, true] do
+    let (wanted, found) := (← printed problem.env ours verbose, ← printed problem.env theirs verbose)
+    if wanted != found then return s!"{refusal.detail}\nproblem: {wanted}\nproved:  {found}"
+  return s!"{refusal.detail}\nboth read: {← printed problem.env ours false}\n\
+    but a name in it means something that the candidate declared"
+
+end Proofgate

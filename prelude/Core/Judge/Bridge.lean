@@ -1,0 +1,72 @@
+import Core.Judge.Rename
+
+/-!
+The declarations that tie a certificate to its problem. Their types are the
+problem's own, and the kernel alone says whether they hold.
+-/
+
+namespace Proofgate
+open Lean
+
+/-- A guess at universe parameters, and the terms already looked at. -/
+private abbrev GuessM := StateM (Map Name Level × Map Expr Unit)
+
+/-- Notes what the parameters of `theirs` must be for it to equal `ours`. -/
+private partial def matchLevels (theirs ours : Level) : GuessM Unit :=
+  match theirs, ours with
+  | .param name, _ => modify fun (found, seen) =>
+    (if (found.at? name).isSome then found else found.put name ours, seen)
+  | .succ a, .succ b => matchLevels a b
+  | _, _ => pure ()
+
+/-- The same for terms, as far as they have one shape. -/
+private partial def matchTerms (theirs ours : Expr) : GuessM Unit := do
+  if !theirs.hasLevelParam || ((← get).2.at? theirs).isSome then return
+  modify fun (found, seen) => (found, seen.put theirs ())
+  match theirs, ours.consumeMData with
+  | .sort u, .sort v => matchLevels u v
+  | .const a us, .const b vs => if a == b then for (u, v) in us.zip vs do matchLevels u v
+  | .app a b, .app c d | .lam _ a b _, .lam _ c d _ | .forallE _ a b _, .forallE _ c d _
+  | .letE _ a _ b _, .letE _ c _ d _ => matchTerms a c; matchTerms b d
+  | _, _ => pure ()
+
+/--
+The candidate's constant at the problem's universes, which it may have renamed,
+reordered or generalised. A bad guess can only make the kernel refuse.
+-/
+private def instanceFor (theirs ours : ConstantVal) : Expr :=
+  let found := (matchTerms theirs.type ours.type ({}, {})).2.1
+  .const theirs.name <| (theirs.levelParams.zip (List.range theirs.levelParams.length)).map fun (name, i) =>
+    let alike := if ours.levelParams.contains name then some name else ours.levelParams[i]?
+    (found.at? name <|> alike.map Level.param).getD .zero
+
+/-- The problem's target, under its own name and type, proved by the candidate's. -/
+def bridge (renamed : Renamed) (table : Table) (target : Target) : Except Refusal Decl := do
+  let name := target.val.name
+  let some decl := table.at? (renamed.name name) | refuse "target_missing" s!"{name} is not declared"
+  let theirs ← match decl.kernel, target.isTheorem with
+    | .thmDecl val, _ => pure val.toConstantVal
+    | .defnDecl val, false => pure val.toConstantVal
+    | .axiomDecl _, _ => refuse s!"axiom:{name}" s!"{name} is assumed, not proved"
+    | _, _ => refuse "not_theorem" s!"{name} is not what the problem declares it as"
+  return (if target.isTheorem then Decl.proving else Decl.defining) target.val (instanceFor theirs target.val)
+
+/--
+`∀ p, p answer → p filling`, proved by the identity: the kernel accepts it only
+if it finds the two equal. There is none if the certificate has no filling of
+its own, for then the hole's name means the answer.
+-/
+def answerCheck (renamed : Renamed) (table : Table) (name : Name) (hole : ConstantVal) :
+    Except Refusal (Option Decl) := do
+  let some decl := table.at? (renamed.name hole.name) | return none
+  let theirs ← match decl.kernel with
+    | .defnDecl val | .thmDecl val => pure val.toConstantVal
+    | _ => refuse "answer_mismatch" s!"{hole.name} is not a definition"
+  let predicate := Expr.forallE `x hole.type (.sort .zero) .default
+  let ofAnswer := Expr.app (.bvar 0) (.const hole.name (hole.levelParams.map .param))
+  let ofFilling := Expr.app (.bvar 1) (instanceFor theirs hole)
+  let type := Expr.forallE `p predicate (.forallE `h ofAnswer ofFilling .default) .default
+  return some <| .proving { name, levelParams := hole.levelParams, type } <|
+    .lam `p predicate (.lam `h ofAnswer (.bvar 0) .default) .default
+
+end Proofgate

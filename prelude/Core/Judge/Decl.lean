@@ -1,0 +1,169 @@
+import Spelling.Kernel
+import Spelling.Map
+
+/-! Declarations as the judge handles them, and the ways in which it refuses. -/
+
+namespace Proofgate
+open Lean
+
+/-- Why a certificate is refused. -/
+structure Refusal where
+  /-- Reason codes; never empty. -/
+  reasons : Array String
+  /-- For people. It shows no term, since a term might show a problem's answer. -/
+  detail : String
+  /-- The axioms used, if the audit got that far. -/
+  axioms : Array Name := #[]
+  /-- If a bridge failed: the problem's statement, and the one that was proved. -/
+  statements : Option (Expr × Expr) := none
+  deriving Inhabited
+
+/-- Refuses for one reason. -/
+def refuse [MonadExcept Refusal m] (reason detail : String) : m α :=
+  throw { reasons := #[reason], detail : Refusal }
+
+/-- What the kernel takes in one step. -/
+structure Decl where
+  /-- As the kernel takes it. -/
+  kernel : Declaration
+  /-- For an inductive block, how many recursors it has for nested types. -/
+  nested : Nat := 0
+  deriving Inhabited
+
+namespace Decl
+
+/-- The name, universes and type of anything but an inductive block. -/
+def signature? (decl : Decl) : Option ConstantVal :=
+  match decl.kernel with
+  | .axiomDecl val | .thmDecl val | .defnDecl val | .opaqueDecl val => some val.toConstantVal
+  | _ => none
+
+/-- The name of the recursor for the nested type with this number, counting from 0. -/
+private def nestedRecursor (first : Name) (number : Nat) : Name := .str first s!"rec_{number + 1}"
+
+/-- The constants that it declares. -/
+def names (decl : Decl) : List Name :=
+  match decl.kernel, decl.signature? with
+  | .inductDecl _ _ types@(first :: _) _, _ =>
+    types.foldr (fun type rest => type.name :: .str type.name "rec" :: type.ctors.map (·.name) ++ rest)
+      ((List.range decl.nested).map (nestedRecursor first.name))
+  | _, some val => [val.name]
+  | _, none => []
+
+/-- The first of them, by which it is known. -/
+def name (decl : Decl) : Name := decl.names.head!
+
+/-- Its types and values. -/
+def terms (decl : Decl) : List Expr :=
+  match decl.kernel with
+  | .axiomDecl val => [val.type]
+  | .thmDecl val | .defnDecl val | .opaqueDecl val => [val.type, val.value]
+  | .inductDecl _ _ types _ =>
+    types.foldr (fun type rest => type.type :: type.ctors.map (·.type) ++ rest) []
+  | _ => []
+
+/-- The constants that it mentions, with repeats, its own among them if it is recursive. -/
+def uses (decl : Decl) : Array Name := decl.terms.foldl (· ++ ·.getUsedConstants) #[]
+
+/-- Whether the kernel checks it in full: it is neither unsafe nor partial. -/
+def isSafe (decl : Decl) : Bool :=
+  match decl.kernel with
+  | .thmDecl _ => true
+  | .axiomDecl val | .opaqueDecl val => !val.isUnsafe
+  | .defnDecl val => (val.safety matches .safe)
+  | .inductDecl _ _ _ isUnsafe => !isUnsafe
+  | _ => false
+
+/-- Rewrites the names that it declares and the terms that it holds. -/
+def map (decl : Decl) (name : Name → Name) (term : Expr → Expr) : Decl :=
+  let head (val : ConstantVal) := { val with name := name val.name, type := term val.type }
+  { decl with kernel := match decl.kernel with
+    | .axiomDecl val => .axiomDecl { val with toConstantVal := head val.toConstantVal }
+    | .thmDecl val => .thmDecl { toConstantVal := head val.toConstantVal, value := term val.value }
+    | .defnDecl val => .defnDecl {
+        toConstantVal := head val.toConstantVal, value := term val.value
+        hints := val.hints, safety := val.safety }
+    | .opaqueDecl val => .opaqueDecl {
+        toConstantVal := head val.toConstantVal, value := term val.value, isUnsafe := val.isUnsafe }
+    | .inductDecl levels params types isUnsafe =>
+      let types := types.map fun type => {
+        name := name type.name, type := term type.type
+        ctors := type.ctors.map fun c => { name := name c.name, type := term c.type } }
+      .inductDecl levels params types isUnsafe
+    | other => other }
+
+/-- An assumption of `val`. -/
+def assuming (val : ConstantVal) : Decl := { kernel := .axiomDecl { toConstantVal := val, isUnsafe := false } }
+
+/-- A definition of `val` that the kernel unfolds first. -/
+def defining (val : ConstantVal) (value : Expr) : Decl :=
+  { kernel := .defnDecl { toConstantVal := val, value, hints := .abbrev, safety := .safe } }
+
+/-- A theorem of `val`. -/
+def proving (val : ConstantVal) (value : Expr) : Decl := { kernel := .thmDecl { toConstantVal := val, value } }
+
+/-- How many recursors for nested types a block has, given that it has `known`. -/
+private partial def countNested (env : KernelEnv) (first : Name) (known : Nat) : Nat :=
+  if env.at? (nestedRecursor first known) matches some (.recInfo _)
+  then countNested env first (known + 1) else known
+
+/-- The block that declared an inductive type. -/
+private def block? (env : KernelEnv) (name : Name) : Option Decl := do
+  let .inductInfo val ← env.at? name | none
+  let types ← val.all.mapM fun name => do
+    let .inductInfo val ← env.at? name | none
+    let ctors ← val.ctors.mapM fun name => do
+      return { name, type := (← env.at? name).type : Constructor }
+    return { name, type := val.type, ctors : InductiveType }
+  return {
+    kernel := .inductDecl val.levelParams val.numParams types val.isUnsafe
+    nested := countNested env val.all.head! 0 }
+
+/--
+The declaration that a constant came from. Constructors and recursors come from
+their block: the kernel derives a recursor and its rules from nothing else.
+-/
+def of? (env : KernelEnv) : ConstantInfo → Option Decl
+  | .axiomInfo val => some { kernel := .axiomDecl val }
+  | .thmInfo val => some { kernel := .thmDecl val }
+  | .defnInfo val => some { kernel := .defnDecl val }
+  | .opaqueInfo val => some { kernel := .opaqueDecl val }
+  | .inductInfo val => block? env val.name
+  | .ctorInfo val => block? env val.induct
+  | .recInfo val => block? env val.all.head!
+  | .quotInfo _ => none
+
+/-- What `after` declares and `before` does not, each block once. -/
+def since (before after : KernelEnv) : Array Decl :=
+  after.added.filterMap fun info => do
+    if (before.at? info.name).isSome then none
+    let decl ← of? after info
+    if decl.name == info.name then decl else none
+
+end Decl
+
+/-- Declarations yet to be checked, under each name that they declare. -/
+abbrev Table := Map Name Decl
+
+/-- Adds a declaration, unless one of its names is taken. -/
+def Table.add (table : Table) (decl : Decl) : Except Refusal Table :=
+  decl.names.foldlM (init := table) fun table name =>
+    if (table.at? name).isSome then refuse "kernel_recheck_failed" s!"{name} is declared twice"
+    else return table.put name decl
+
+/-- Renames constants and the structures of projections, and drops metadata. -/
+partial def renameIn (rename : Name → Name) (e : Expr) : Expr :=
+  e.replace fun
+    | .const name levels => if rename name == name then none else some (.const (rename name) levels)
+    | .proj name index e =>
+      if rename name == name then none else some (.proj (rename name) index (renameIn rename e))
+    | .mdata _ e => some (renameIn rename e)
+    | _ => none
+
+/-- Puts `root` before each name that one of `decls` declares, and leaves other names alone. -/
+def prefixing (root : Name) (decls : Array Decl) : Name → Name :=
+  let moved := decls.foldl (init := ({} : Map Name Name)) fun moved decl =>
+    decl.names.foldl (fun moved name => moved.put name (root.appendCore name)) moved
+  fun name => (moved.at? name).getD name
+
+end Proofgate

@@ -1,0 +1,101 @@
+import Core.Commands
+import Core.Judge.Axioms
+import Core.Judge.Shapes
+
+/-! What an audit needs of a problem, and whether any proof could meet it. -/
+
+namespace Proofgate
+open Lean Elab
+
+/-- What is left of a target once its sorried proof is thrown away. -/
+structure Target where
+  /-- Its name, universes and type. -/
+  val : ConstantVal
+  /-- False if the problem asks for a definition. -/
+  isTheorem : Bool
+  /-- False if it matters what the candidate gives, as it does not for a proof. -/
+  isUnique : Bool
+
+/-- An elaborated problem. With no targets, the candidate states its own theorems. -/
+structure Problem where
+  /-- The environment that it was elaborated in. -/
+  env : Environment
+  /-- Its imports, with every proof and value in view. -/
+  imports : KernelEnv
+  /-- The imports and, unless it is a `module`, the header. No target is in it. -/
+  base : KernelEnv
+  /-- The bounds that the header's options put on the kernel. -/
+  limits : Nat × Nat
+  /-- What it declares that is not in `base`, less the targets. -/
+  own : Array Decl := #[]
+  /-- What must be proved. -/
+  targets : Array Target := #[]
+  /-- The answer holes, which are among `own`. -/
+  holes : Array ConstantVal := #[]
+  /-- Its declarations whose names are those of imports that a `module` hides. -/
+  shadowing : Array Decl := #[]
+
+/-- Whether all values of a type are equal: it is a proposition, or it decides one. -/
+def hasOneValue (env : KernelEnv) (val : ConstantVal) : Bool :=
+  let isProposition := Decl.defining { val with name := `_proofgate.type, type := .sort .zero } val.type
+  (env.check (0, 0) isProposition.kernel).isSome ||
+    match Shapes.resultHead env val.type with
+    | .const name _ => name == `Decidable
+    | _ => false
+
+/-- The namespace to which a problem's `shadowing` declarations move. -/
+def shadowRoot : Name := `_proofgate.problem
+
+/-- Moves the problem's names out of the way of hidden imports. Certificates get the same move. -/
+def Problem.unshadow (problem : Problem) : Problem :=
+  let shadowing := (problem.own ++ problem.targets.map (Decl.assuming ·.val)).filter fun decl =>
+    decl.names.any fun name => (problem.base.at? name).isSome
+  if shadowing.isEmpty then problem else
+  let rename := prefixing shadowRoot shadowing
+  let move (val : ConstantVal) := { val with name := rename val.name, type := renameIn rename val.type }
+  { problem with
+    own := problem.own.map (·.map rename (renameIn rename))
+    targets := problem.targets.map fun target => { target with val := move target.val }
+    holes := problem.holes.map move
+    shadowing }
+
+/-- Makes that move in a certificate. -/
+def Problem.adopt (problem : Problem) (decls : Array Decl) : Array Decl :=
+  if problem.shadowing.isEmpty then decls else
+  let rename := prefixing shadowRoot problem.shadowing
+  decls.map (·.map rename (renameIn rename))
+
+/-- The problem as a walk sees it before any proof: its targets are axioms. -/
+def Problem.unproved (problem : Problem) : Except Refusal World := do
+  let table ← (problem.own ++ problem.targets.map (Decl.assuming ·.val)).foldlM Table.add {}
+  return { table, base := problem.base, imports := problem.imports }
+
+/-- Why a problem cannot be posed. -/
+inductive Flaw
+  /-- A statement depends on the target with this number, whose value the candidate would choose. -/
+  | choice (number : Nat) (detail : String)
+  /-- No proof could be accepted. -/
+  | unwinnable (detail : String)
+
+/-- Looks at all that the statements and the answers rest on. -/
+def Problem.flaw? (problem : Problem) : WalkM (Option Flaw) := do
+  let world ← must problem.unproved
+  let shown (name : Name) := (privateToUserName? name).getD name
+  for root in problem.holes.map (·.name) ++ problem.targets.map (·.val.name) do
+    let isHole := problem.holes.any (·.name == root)
+    let subject := if isHole then s!"the answer for {shown root}" else s!"the statement of {shown root}"
+    for used in ← axiomsUnder world root do
+      match problem.targets.findIdx? (·.val.name == used) with
+      | some number =>
+        if used != root && problem.targets.any fun target => target.val.name == used && !target.isUnique then
+          return some <| .choice number s!"{subject} depends on {shown used}, which is `sorry`, so a \
+            candidate would choose what it means; give its value as the job's `answer`, or in a \
+            comment on the next line"
+      | none =>
+        unless allowedAxioms.contains used do
+          let culprit := if used == `sorryAx then "a `sorry`" else if isHole then "an axiom"
+            else s!"the axiom {shown used}"
+          return some <| .unwinnable s!"{subject} rests on {culprit}, so no proof of it could be accepted"
+  return none
+
+end Proofgate

@@ -1,0 +1,54 @@
+import Core.Judge.Problem
+
+/-!
+Moves a certificate's constants under a prefix. Whatever they were called,
+they then cannot stand in for a constant of the problem, of a library or of
+the kernel, and a name means one thing in every check.
+-/
+
+namespace Proofgate
+open Lean
+
+/-- All that gives a declaration its meaning, less its names and terms. -/
+private def outline (decl : Decl) : String × List Name :=
+  match decl.kernel with
+  | .axiomDecl val => ("axiom", val.levelParams)
+  | .thmDecl val => ("theorem", val.levelParams)
+  | .defnDecl val => ("def", val.levelParams)
+  | .opaqueDecl val => ("opaque", val.levelParams)
+  | .inductDecl levels params _ _ => (s!"inductive {params}", levels)
+  | _ => ("", [])
+
+/-- Whether a certificate merely repeats one of the problem's own declarations. -/
+private def repeats (own : Table) (decl : Decl) : Bool :=
+  let bare (decl : Decl) := decl.terms.map (renameIn fun name => name)
+  match own.at? decl.name with
+  | some original =>
+    original.names == decl.names && outline original == outline decl && bare original == bare decl
+  | none => false
+
+/-- A certificate's declarations under their new names. -/
+structure Renamed where
+  /-- The prefix. -/
+  root : Name
+  /-- The declarations. -/
+  decls : Array Decl
+
+/--
+Renames all that a certificate declares. A repeat of one of the problem's `own`
+is dropped, so its name means the problem's: two copies of an inductive type
+would be different types.
+-/
+def Renamed.of (own : Table) (root : Name) (decls : Array Decl) : Renamed :=
+  let decls := decls.filter (!repeats own ·)
+  let rename := prefixing root decls
+  { root, decls := decls.map (·.map root.appendCore (renameIn rename)) }
+
+/-- The name that a constant has after renaming. -/
+def Renamed.name (renamed : Renamed) (name : Name) : Name := renamed.root.appendCore name
+
+/-- A name as the candidate wrote it. -/
+def Renamed.original (renamed : Renamed) (name : Name) : Name :=
+  name.replacePrefix renamed.root .anonymous
+
+end Proofgate

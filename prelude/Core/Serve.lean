@@ -1,0 +1,103 @@
+import Core.Explain
+import Core.Session
+import Core.Wire
+
+/-! The conversation: requests in, replies out. -/
+
+namespace Proofgate
+open Lean Elab Wire
+
+/-- Which requests a process serves. `forker.h` numbers these in the same order. -/
+inductive Duty
+  /-- All of them: the engine on its standard input. -/
+  | any
+  /-- It runs candidates. -/
+  | prover
+  /-- It never sees a candidate's text. -/
+  | judge
+  deriving BEq
+
+/-- The two ends of a conversation, and what an engine adds to it. -/
+structure Channel where
+  /-- The next line, or none at the end. -/
+  receive : IO (Option String)
+  /-- Writes a reply. -/
+  send : String → IO Unit
+  /-- Serves a request that has only `cmd`, as the REPL does. -/
+  command : Json → SessionM Reply := fun _ => decline "Only the fast engine serves plain commands."
+  /-- Wraps the work of each request. -/
+  around : IO String → IO String := fun work => work
+
+/-- Readies a header, and its `statement` if there is one. -/
+private def servePrepare (request : Json) : SessionM Reply := do
+  let statement : Option (Array Json) ← field? request "statement"
+  let pieces ← (statement.mapM (·.mapM piece) : IO _)
+  match ← (prepare (← field request "cmd") pieces).run with
+  | .ok prepared => return [("env", toJson prepared.id), ("valid", toJson true)]
+  | .error notes => return [("env", toJson (← freshEnv)), ("valid", toJson false)] ++ messages notes
+
+/-- What a request's `env` was prepared as. -/
+private def preparedFor (request : Json) : SessionM Prepared := do
+  let id : Nat ← field request "env"
+  let some prepared := (← get).prepared.find? (·.id == id) | decline "Unknown environment."
+  return prepared
+
+/-- Runs a candidate. -/
+private def serveProve (request : Json) : SessionM Reply := do
+  let (result, notes) ← prove (← get).engine (← preparedFor request).header (← attempt request)
+  return outcome result ++ messages notes
+
+/-- Judges a certificate. -/
+private def serveJudge (request : Json) : SessionM Reply := do
+  let prepared ← preparedFor request
+  let some problem := prepared.problem | decline "That environment has no statement."
+  let asked ← case request
+  match ← remembering prepared.library.memo (audit (← get).lacks problem asked) with
+  | .ok axioms => return ruling "accept" #[] axioms #[]
+  | .error refusal =>
+    return ruling "reject" refusal.reasons refusal.axioms #[{ text := ← explain problem asked refusal }]
+
+/-- Chooses by a request's keys. -/
+private def dispatch (channel : Channel) (duty : Duty) (request : Json) : SessionM Reply := do
+  let only (allowed : Duty) : IO Unit :=
+    unless duty == .any || duty == allowed do decline "That request is for another kind of fork."
+  if has request "tactic" then decline "Tactic mode is not supported."
+  if ["pickleTo", "unpickleEnvFrom", "unpickleProofStateFrom"].any (has request) then
+    decline "Pickling is not supported."
+  if has request "path" then decline "File mode is not supported: send the text as \"cmd\"."
+  if has request "certificate" then only .judge; serveJudge request
+  else if ← flag request "prepare" then servePrepare request
+  else if has request "steps" then only .prover; serveProve request
+  else only .prover; channel.command request
+
+/-- The reply to one request. -/
+private def answer (channel : Channel) (duty : Duty) (text : String) : SessionM String := do
+  let reply ← match Json.parse text with
+    | .error fault => pure [("message", toJson s!"Could not parse JSON:\n{fault}")]
+    | .ok request => do
+      let nonce := if has request "nonce" then [("nonce", request.getObjValD "nonce")] else []
+      try pure (nonce ++ (← dispatch channel duty request))
+      catch fault => pure (("message", toJson (toString fault)) :: nonce)
+  return (Json.mkObj reply).compress ++ "\n\n"
+
+/-- The lines up to the next blank one. Blocks that are comments are skipped. -/
+private partial def nextRequest (channel : Channel) (block := "") : IO (Option String) := do
+  let line ← channel.receive
+  if let some line := line then
+    unless line.all Char.isWhitespace do
+      return ← nextRequest channel (if block == "" then line else block ++ "\n" ++ line)
+  unless block == "" || block.startsWith "#" || block.startsWith "--" do return some block
+  if line.isNone then return none else nextRequest channel
+
+/-- Answers requests until the conversation ends. -/
+partial def serve (channel : Channel) (session : IO.Ref Session) (duty : Duty) : IO Unit := do
+  let some request ← nextRequest channel | return
+  channel.send (← channel.around (answer channel duty request session))
+  serve channel session duty
+
+/-- The fixes that `--lacks=LIST` names. With no list, the toolchain is taken to lack them all. -/
+def lacking : Option String → Shapes.Lacks
+  | some list => fun fix => (list.splitOn ",").contains (toString fix)
+  | none => fun _ => true
+
+end Proofgate

@@ -1,0 +1,50 @@
+import Core.Exam
+import Fast.Repl
+import Fast.Shortcuts
+
+/-! The fast engine: what `lean.c` calls. -/
+
+namespace Proofgate.Fast
+open Lean
+
+/-- The next line of the conversation, less its newline. -/
+@[extern "proofgate_receive"] opaque receive : IO (Option String)
+
+/-- Writes to the conversation. -/
+@[extern "proofgate_send"] opaque send (text : @& String) : IO Unit
+
+/-- Runs an action as a task, which has a large stack and starts the kernel's heartbeats from zero. -/
+private def inTask (action : IO α) : IO α := do IO.ofExcept (← IO.wait (← IO.asTask action))
+
+/-- A session with nothing imported, given `-D` settings and the list of `--lacks`. -/
+@[export proofgate_open]
+def openSession (sysroot : String) (settings : Array String) (lacks : Option String) :
+    IO (IO.Ref Session) := do
+  initSearchPath sysroot
+  let options := settings.foldl (init := {}) fun (options : Options) setting =>
+    let parts := setting.splitOn "="
+    options.set parts.head!.toName ("=".intercalate parts.tail)
+  let engine := { options, start := start options, elaborate, prover, limits := kernelLimits }
+  IO.mkRef { engine, lacks := lacking lacks }
+
+/-- Loads the import set that forks will share. Gives the answer for the control socket. -/
+@[export proofgate_load]
+def load (session : IO.Ref Session) (imports : String) (forJudges : Bool) : IO String := inTask do
+  let answer ← loadOnly imports forJudges true session
+  -- Objects that are never counted are never written, so their pages stay shared.
+  for library in (← session.get).libraries do discard <| unsafe Runtime.markPersistent library.state
+  return answer
+
+/-- Answers requests until the conversation ends. -/
+@[export proofgate_serve]
+def serveAs (session : IO.Ref Session) (duty : Duty) : IO Unit := do
+  serve { receive, send := (send ·), command := serveCommand (← IO.mkRef {}), around := inTask } session duty
+
+/-- Sits the exam, and gives whether it was passed. -/
+@[export proofgate_exam]
+def exam (session : IO.Ref Session) : IO Bool := inTask do
+  let passed ← Exam.sit session
+  (← IO.getStdout).flush
+  return passed
+
+end Proofgate.Fast

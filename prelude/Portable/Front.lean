@@ -1,0 +1,43 @@
+import Core.Engine
+
+/-! The portable engine's way of elaborating: Lean's own front end, with no shortcut. -/
+
+namespace Proofgate.Portable
+open Lean Elab
+
+/--
+Elaborates one command. Left to itself Lean starts no task for it, so all its
+messages are in the new state. It runs as a task, whose heartbeats start from zero.
+-/
+def elaborate : Elaborator := fun command state => do
+  let state := { state with infoState := { enabled := command.thorough } }
+  let work := (Frontend.elabCommandAtFrontend command.stx { inputCtx := command.input }).run
+    { commandState := state, parserState := command.start, cmdPos := command.start.pos }
+  match ← IO.wait (← IO.asTask work) with
+  | .ok (_, after) => return (after.commandState, after.commandState.messages.toList)
+  | .error fault => throw fault
+
+/--
+Applies `name=value` as `lean -D` does, by `set_option`, which has not changed
+as the type of options has. Lean may not know an option whose name begins `weak.`.
+-/
+private def applySetting (state : Command.State) (setting : String) : IO Command.State := do
+  let parts := setting.splitOn "="
+  let (name, value) := (parts.head!, "=".intercalate (parts.drop 1))
+  let weak := name.startsWith "weak."
+  let name := if weak then ".".intercalate ((name.splitOn ".").drop 1) else name
+  let attempt (value : String) := Progress.run { state } { elaborate } (inputOf s!"set_option {name} {value}")
+  let isWord := value == "true" || value == "false" || value.all Char.isDigit
+  let first ← attempt (if isWord then value else value.quote)
+  if !first.failed then return first.state
+  let second ← attempt value.quote
+  if !second.failed then return second.state
+  if weak then return state
+  throw <| IO.userError <| first.notes.foldl (· ++ ": " ++ ·.text) s!"invalid -D parameter {setting}"
+
+/-- The portable engine, given `-D` settings. -/
+def engine (settings : List String) : Engine := {
+  elaborate
+  start := fun env => settings.foldlM applySetting (Command.mkState env {} {}) }
+
+end Proofgate.Portable
