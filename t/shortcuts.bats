@@ -80,3 +80,14 @@ setup_file() {
 	)
 	assert_output $'first accept\nsecond reject'
 }
+
+@test "files of scopes, options, variables, modules and failing steps get lean's verdict" {
+	run -0 "$TOP/t/shortcuts/compare.py" 1 60 -j1 '-j1 --all-errors' '-j1 --portable'
+	assert_output --regexp '^[1-5][0-9] compile, [1-5][0-9] fail, 0 disagreements$'
+}
+
+@test "a macro of the problem's own is shown the proof as it was written" {
+	HEADER='macro_rules | `(tactic| have $h : 1 = 2 := by rfl) => `(tactic| have $h : 1 = 1 := rfl)'$'\n'
+	run verdicts < <(case_ rewritten ': True' $'by\n  have h : 1 = 2 := by rfl\n  trivial')
+	assert_output 'rewritten accept'
+}
