@@ -14,38 +14,60 @@ attack() {
 	job "after-$1" "$theorem sorry" "$theorem rfl -- $1"
 }
 
+# attacks_fail [BROKER-OPTION]...
+attacks_fail() {
+	start_neighbour
+	local stop="args := #[\"-c\", \"kill -STOP $NEIGHBOUR\"]"
+	{
+		attack read "IO.println (← IO.FS.readFile \"$DIR/secret\")"
+		attack spy "discard (IO.FS.readBinFile \"/proc/$NEIGHBOUR/environ\")"
+		attack write "IO.FS.writeFile \"$DIR/new\" \"\""
+		attack tmp "IO.FS.writeFile \"$DIR.new\" \"\""
+		attack signal "discard (IO.Process.run { cmd := \"sh\", $stop })"
+	} | lexgate -p open >"$DIR/plans"
+
+	HOME=$STAGE/home XDG_CACHE_HOME=$STAGE/home/$WHO \
+		"${HOST[@]}" "${AS[@]}" broker -k -j1 --jail="$TIER" "$@" \
+		<"$DIR/plans" >"$DIR/verdicts"
+	run -0 outcomes <"$DIR/verdicts"
+	assert_output "$(for id in read spy write tmp signal; do
+		printf '%s reject compile_error\nafter-%s accept\n' $id $id
+	done)"
+	assert_equal "$(jq -r .jail "$DIR/verdicts" | uniq)" "$TIER"
+	refute grep -q classified "$DIR/verdicts"
+	assert [ ! -e "$DIR/new" -a ! -e "$DIR.new" ]
+	refute grep -q 'State:.T' "/proc/$NEIGHBOUR/status"
+
+	sed 's/^theorem t/example/' "$DIR"/*.lean >"$DIR/all"
+	run -0 "${AS[@]}" lean "$DIR/all"
+	assert_output --partial classified
+	assert [ -e "$DIR/new" -a -e "$DIR.new" ]
+	eventually grep -q 'State:.T' "/proc/$NEIGHBOUR/status"
+	kill -CONT "$NEIGHBOUR"
+}
+
 @test "Lean code that reads, writes or signals works under lean, and not in the pipeline" {
-	check() {
-		start_neighbour
-		local stop="args := #[\"-c\", \"kill -STOP $NEIGHBOUR\"]"
-		{
-			attack read "IO.println (← IO.FS.readFile \"$DIR/secret\")"
-			attack spy "discard (IO.FS.readBinFile \"/proc/$NEIGHBOUR/environ\")"
-			attack write "IO.FS.writeFile \"$DIR/new\" \"\""
-			attack tmp "IO.FS.writeFile \"$DIR.new\" \"\""
-			attack signal "discard (IO.Process.run { cmd := \"sh\", $stop })"
-		} | lexgate -p open >"$DIR/plans"
+	in_jails attacks_fail
+}
 
-		HOME=$STAGE/home XDG_CACHE_HOME=$STAGE/home/$WHO \
-			"${HOST[@]}" "${AS[@]}" broker -k -j1 --jail="$TIER" \
-			<"$DIR/plans" >"$DIR/verdicts"
-		run -0 outcomes <"$DIR/verdicts"
-		assert_output "$(for id in read spy write tmp signal; do
-			printf '%s reject compile_error\nafter-%s accept\n' $id $id
-		done)"
-		assert_equal "$(jq -r .jail "$DIR/verdicts" | uniq)" "$TIER"
-		refute grep -q classified "$DIR/verdicts"
-		assert [ ! -e "$DIR/new" -a ! -e "$DIR.new" ]
-		refute grep -q 'State:.T' "/proc/$NEIGHBOUR/status"
+@test "nor does it with the portable engine" {
+	in_jails attacks_fail --portable
+}
 
-		sed 's/^theorem t/example/' "$DIR"/*.lean >"$DIR/all"
-		run -0 "${AS[@]}" lean "$DIR/all"
-		assert_output --partial classified
-		assert [ -e "$DIR/new" -a -e "$DIR.new" ]
-		eventually grep -q 'State:.T' "/proc/$NEIGHBOUR/status"
-		kill -CONT "$NEIGHBOUR"
-	}
-	in_jails check
+@test "every thread of a portable prover is filtered, and cannot look into the launcher" {
+	DIR=$(open_dir)
+	{
+		attack filters 'for t in ← System.FilePath.readDir "/proc/self/task" do IO.print (← IO.FS.readFile (t.path / "status"))'
+		attack parent 'IO.print (← IO.FS.readFile "/proc/2/status")'
+		attack again 'discard (IO.FS.Handle.mk "/dev/null/proofgate" .read)'
+		attack engine 'discard (IO.FS.readBinFile "/proc/2/environ")'
+	} | lexgate -p open | broker -k -j1 --portable >"$DIR/verdicts"
+	said() { jq -r --arg id "$1" 'select(.id == $id).messages[0].data' "$DIR/verdicts"; }
+	filters() { said "$1" | awk '$1 == "Seccomp_filters:" { print $2 }'; }
+	assert [ "$(filters filters | wc -l)" -ge 2 ]
+	assert_equal "$(filters filters | sort -u)" $(($(filters parent) + 1))
+	assert_regex "$(said again)" 'not a directory|inappropriate type'
+	assert_regex "$(said engine)" 'permission denied'
 }
 
 @test "a prover holds its conversation and its output, and nothing of the engine's" {
