@@ -8,7 +8,7 @@ load helper
 judged() {
 	lexgate -p "${1:-strict}" >"$BATS_TEST_TMPDIR/plans"
 	broker -k -j1 <"$BATS_TEST_TMPDIR/plans" >"$VERDICTS" 2>/dev/null
-	broker -k -j1 "${SECOND[@]}" <"$BATS_TEST_TMPDIR/plans" 2>/dev/null | outcomes |
+	broker -k -j1 --portable <"$BATS_TEST_TMPDIR/plans" 2>/dev/null | outcomes |
 		diff - <(outcomes <"$VERDICTS") && outcomes <"$VERDICTS"
 }
 
@@ -29,7 +29,6 @@ filled() {
 
 setup() {
 	VERDICTS=$BATS_TEST_TMPDIR/verdicts
-	SECOND=(--all-errors)
 }
 
 @test "every fault that was found in use has its right verdict" {
