@@ -18,6 +18,12 @@ PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 IMPORTS = re.compile(r"(?:\s*(?:module\b|import \S+))*")
 
 
+def allocator():
+    """The library that the engines take malloc from, if it is not Lean's."""
+    linked = subprocess.check_output(["ldd", TOP / "build/libexec/portable"])
+    return " ".join(re.findall(r"=> (\S*libmimalloc\S*)", linked.decode()))
+
+
 class Pipeline:
     """lexgate | broker, with the jail and every check on."""
 
@@ -62,7 +68,8 @@ class Pool:
     """Threads that each keep one compile-only checker busy."""
 
     def __init__(self, workers, project=None):
-        self.env = dict(os.environ, LEAN_SYSROOT=str(LEAN))
+        self.env = dict(os.environ, LEAN_SYSROOT=str(LEAN),
+                        LD_PRELOAD=allocator())
         if project:
             self.env["LEAN_PATH"] = f"{project}/.lake/build/lib/lean"
         self.jobs, self.answers = queue.Queue(), queue.Queue()

@@ -1,9 +1,10 @@
 #!/usr/bin/python3
 """usage: run.py PROOFS.jsonl [PART]...
 
-proofgate beside the REPL that $REPL names, or else beside plain lean.  The
-two take turns on each slice of the work, so a change of load falls on both.
-The parts are distinct, training, failing, tactic, recovery and memory.
+proofgate beside the REPL that $REPL names, or else beside plain lean.  They
+have one allocator, and take turns on each slice of the work, so a change of
+load falls on all.  The parts are distinct, training, failing, tactic,
+recovery and memory.
 """
 
 import json
@@ -52,38 +53,58 @@ def warm(contender, jobs, workers):
     return feed(contender, warming, workers)[0]
 
 
-def race(jobs, target, window, policy="strict", project=None):
-    """Report throughput; give each side's start-up time and latencies."""
-    sides, starts = [], []
-    for make in (lambda: Pipeline(WORKERS, project, policy),
-                 lambda: Peer(WORKERS, project)):
-        sides.append(make())
-        starts.append(warm(sides[-1], jobs, WORKERS))
-    total, took, paid = [0, 0], ([], []), ([], [])
+def take_turns(sides, jobs, window, between=lambda side: None):
+    """Each side's seconds and latencies.  They must pay for the same jobs."""
+    total, took, paid = ([0] * len(sides), [[] for _ in sides],
+                         [[] for _ in sides])
     for turn, at in enumerate(range(0, len(jobs), SLICE)):
-        for side in (0, 1) if turn % 2 else (1, 0):
+        for place in range(len(sides)):
+            side = (turn + place) % len(sides)
             seconds, each, which = feed(
                 sides[side], jobs[at:at + SLICE], window)
             total[side] += seconds
             took[side].extend(each)
             paid[side].extend(which)
+            between(side)
     for side in sides:
         side.close()
+    if differing := [str(n) for n, each in enumerate(zip(*paid))
+                     if len(set(each)) > 1]:
+        raise SystemExit("they disagree on jobs " + " ".join(differing))
+    print(f"  (all pay for the same {sum(paid[0])} of {len(jobs)})")
+    return total, took
+
+
+def race(jobs, target, window, project=None):
+    sides = Pipeline(WORKERS, project, "strict"), Peer(WORKERS, project)
+    for side in sides:
+        warm(side, jobs, WORKERS)
+    total, _ = take_turns(sides, jobs, window)
     row("proofs/s", len(jobs) / total[0], len(jobs) / total[1], target)
-    row(f"paid for, of {len(jobs)}", sum(paid[0]), sum(paid[1]))
-    if paid[0] != paid[1]:
-        raise SystemExit("the two disagree on jobs " + " ".join(
-            str(n) for n, (a, b) in enumerate(zip(*paid)) if a != b))
-    return starts, took
 
 
 def distinct(jobs):
-    title(f"Distinct valid proofs, {WORKERS} in flight")
-    starts, took = race(jobs, "target 1.15 or more", WORKERS, "open")
+    """Both engines, with their memory after each slice."""
+    sides, starts, held = [], [], ([], [], [])
+    for make in (lambda: Pipeline(WORKERS),
+                 lambda: Pipeline(WORKERS, options=["--portable"]),
+                 lambda: Peer(WORKERS)):
+        sides.append(make())
+        starts.append(warm(sides[-1], jobs, WORKERS))
+    total, took = take_turns(
+        sides, jobs, WORKERS,
+        lambda side: held[side].append(memory(sides[side])[1] / WORKERS))
     cuts = [statistics.quantiles(each, n=100) for each in took]
-    for p in 50, 90, 99:
-        row(f"latency p{p}, ms", *(cut[p - 1] * 1000 for cut in cuts))
-    row("start-up, s", *starts)
+    for side, engine in enumerate(["fast", "portable"]):
+        title(f"Distinct valid proofs, {WORKERS} in flight, {engine} engine")
+        row("proofs/s", len(jobs) / total[side], len(jobs) / total[2])
+        for p in 50, 90, 99:
+            row(f"latency p{p}, ms", cuts[side][p - 1] * 1000,
+                cuts[2][p - 1] * 1000)
+        row("start-up, s", starts[side], starts[2])
+        row("private MiB a worker, mean", statistics.mean(held[side]),
+            statistics.mean(held[2]))
+        row("private MiB a worker, most", max(held[side]), max(held[2]))
 
 
 def training(jobs):
