@@ -119,9 +119,10 @@ unreadable error reference_invalid'
 		filled header $'module\npublic section\ntheorem h (n : Nat) : 0 + n = n := Nat.zero_add n\nstructure S where n : Nat\ntheorem t (s : S) : 0 + s.n = s.n := sorry' 'h s.n'
 		filled axiom $'module\naxiom a : False\ntheorem h : False := a\ntheorem t : False := sorry' h
 		filled hidden "$clash"'theorem t : @Fin.or_val = @Fin.or_val := sorry' rfl
+		filled all $'module\nimport all Init.System.IO\ntheorem t (e : IO.Error) : e.toString = e.toString := sorry' '(rfl)'
 		filled clash "$clash"$'public inductive Fin.or_val | a\npublic theorem Fin.xor_val (x : Fin.or_val) : x = .a := sorry' rfl
 	)
-	assert_output $'header accept\naxiom reject axiom:_private._stdin.0.a\nhidden error reference_invalid\nclash accept'
+	assert_output $'header accept\naxiom reject axiom:_private._stdin.0.a\nhidden error reference_invalid\nall accept\nclash accept'
 }
 
 @test "a failed bridge shows both statements, unless the problem has an answer" {

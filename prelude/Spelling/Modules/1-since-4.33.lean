@@ -10,10 +10,11 @@ def importBothViews (input : Parser.InputContext) (options : Options) :
     IO (Environment × KernelEnv) := withImporting do
   let imports := headerToImports (← Parser.parseHeader input).1
   let (_, visible) ← (importModulesCore imports (globalLevel := .exported)).run
-  let (_, all) ← (importModulesCore imports).run visible
-  let whole ← finalizeImport all imports options (leakEnv := true) (loadExts := false)
   let env ← finalizeImport visible imports options (leakEnv := true) (loadExts := true)
     (level := .exported)
+  -- Name every module: Lean does not look again beneath one that has had `import all`.
+  let (_, all) ← (importModulesCore (env.header.moduleNames.map ({ module := · }))).run visible
+  let whole ← finalizeImport all imports options (leakEnv := true) (loadExts := false)
   return (env, .of whole)
 
 end Proofgate
