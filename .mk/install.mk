@@ -5,14 +5,18 @@
 PREFIX	?= /usr/local
 DEBDIR	?= build
 
+# An engine that would not build is left out; broker builds what it lacks.
+PARTS	= $(patsubst build/%,%,$(filter build/%,$(PROGRAMS))) \
+	  $$(cd build && ls libexec/engine libexec/portable 2>/dev/null)
+
 .PHONY: install uninstall deb
 
 install: all
-	@.mk/install "$(DESTDIR)$(PREFIX)" $(PROGRAMS:build/%=%)
+	@.mk/install "$(DESTDIR)$(PREFIX)" $(PARTS)
 
 uninstall:
 	@.mk/uninstall "$(DESTDIR)$(PREFIX)"
 
 deb: all
 	@.mk/packages binutils dpkg-dev
-	@.mk/deb "$(DEBDIR)" $(VERSION) $(PROGRAMS:build/%=%)
+	@.mk/deb "$(DEBDIR)" $(VERSION) $(PARTS)

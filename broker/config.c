@@ -1,6 +1,7 @@
 /* Settings: built in, then conf/broker.conf, then --conf, then options. */
 
 #include <bsd/stdlib.h>
+#include <ctype.h>
 #include <err.h>
 #include <getopt.h>
 #include <stdio.h>
@@ -11,16 +12,15 @@
 #include "proofgate.h"
 
 #define DAY 86400LL
-#define TIB (1LL << 20)	    /* in MiB */
-#define CERTIFICATE_MAX 256 /* MiB: all that the judge's reader takes */
-#define LONG_ONLY 256 /* getopt's value for settings[0], had it no letter */
+#define TIB (1LL << 20) /* in MiB */
+#define LONG_ONLY 256	/* getopt's value for settings[0], had it no letter */
 
 struct config config = { .jail = "namespaces" };
 
 static const char *extra_conf;
 static bool help, version;
 
-/* Each is a long option; the numbers and "jail" are keys in conf/ too. */
+/* Each is a long option.  The numbers, "jail" and "portable" are keys too. */
 static const struct setting {
 	const char *name;
 	int letter;
@@ -55,6 +55,7 @@ static const struct setting {
 	{ "max-disk-queue", NUMBER(max_disk_queue, 0, 1000000, 32) },
 #undef NUMBER
 	{ "jail", .text = &config.jail },
+	{ "define", 'D', .text = config.defines },
 	{ "project", 'C', .text = &config.project },
 	{ "ledger", 'l', .text = &config.ledger },
 	{ "engine", .text = &config.engine },
@@ -65,8 +66,11 @@ static const struct setting {
 	{ "verbose", 'v', .flag = &config.verbose },
 	{ "all-errors", .flag = &config.all_errors },
 	{ "code", .flag = &config.code },
+	{ "exam", .flag = &config.exam },
 	{ "no-native", .flag = &config.no_native },
+	{ "no-project-options", .flag = &config.no_project_options },
 	{ "no-reuse", .flag = &config.no_reuse },
+	{ "portable", .flag = &config.portable },
 	{ "preflight", .flag = &config.preflight },
 	{ "print-pin", .flag = &config.print_pin },
 	{ "print-settings", .flag = &config.print_settings },
@@ -77,7 +81,8 @@ static const struct setting {
 
 static const char usage[] =
     "usage: broker [-kv] [-j WORKERS] [-t SECONDS] [-m MIB] [-C PROJECT]\n"
-    "              [-l LEDGER] [OPTION]...\n";
+    "              [-D NAME=VALUE]... [-l LEDGER] [OPTION]...\n"
+    "       broker --exam [-C PROJECT]\n";
 
 static const char summary[] =
     "Judge the plans that lexgate writes: lexgate jobs.jsonl | broker\n"
@@ -86,6 +91,10 @@ static const char summary[] =
     "  -t, --time SECONDS   CPU time for a job\n"
     "  -m, --memory MIB     private memory for a prover or a judge\n"
     "  -C, --project DIR    a built Lake project: its Lean and libraries\n"
+    "  -D, --define NAME=VALUE\n"
+    "                       set one of Lean's options, over the project's\n"
+    "      --no-project-options\n"
+    "                       leave out the project's leanOptions\n"
     "  -k, --keep-order     write verdicts in the order of the input\n"
     "  -l, --ledger FILE    record verdicts there, and reuse them\n"
     "      --no-reuse       record them only\n"
@@ -99,6 +108,8 @@ static const char summary[] =
     "      --preflight      refuse to start on a busy host\n"
     "      --lock FILE      wait for a lock on FILE, and hold it\n"
     "      --no-native      leave the project's tactics interpreted\n"
+    "      --portable       use the portable engine, and not the fast one\n"
+    "      --exam           examine this toolchain and host, report, and exit\n"
     "      --engine PATH    run another engine\n"
     "      --conf FILE      read FILE after conf/broker.conf\n"
     "  -v, --verbose        report workers, engines, retries and totals\n"
@@ -152,6 +163,26 @@ set_number(const struct setting *s, const char *value)
 	return complaint;
 }
 
+/* Whether Lean has such an option is for libexec/toolchain to find out. */
+static const char *
+add_define(const char *value)
+{
+	size_t count, name = strcspn(value, "= "), size = strlen(value);
+	const char *p;
+
+	if (name == 0 || value[name] != '=')
+		return "must be NAME=VALUE";
+	for (p = value; *p != '\0'; p++)
+		if (iscntrl((unsigned char)*p))
+			return "must have no control character";
+	for (count = 0; config.defines[count] != NULL; count++)
+		size += strlen(config.defines[count]);
+	if (count == DEFINES_MAX || size > DEFINES_BYTES)
+		return "too many options; set some in the project's lakefile";
+	config.defines[count] = value;
+	return NULL;
+}
+
 /* NULL, or what is wrong with the value. */
 static const char *
 set(const struct setting *s, const char *value)
@@ -160,6 +191,8 @@ set(const struct setting *s, const char *value)
 		return set_number(s, value);
 	if (s->text == &config.jail)
 		return set_jail(value);
+	if (s->text == config.defines)
+		return add_define(value);
 	if (s->flag != NULL)
 		*s->flag = true;
 	else if (*value == '\0')
@@ -175,6 +208,12 @@ take_line(void *unused, const char *key, const char *value)
 	const struct setting *s;
 
 	(void)unused;
+	if (strcmp(key, "portable") == 0) {
+		config.portable = *value == '\0' || strcmp(value, "yes") == 0;
+		return config.portable || strcmp(value, "no") == 0 ?
+		    NULL :
+		    "must be yes or no";
+	}
 	for (s = settings; s < settings + nitems(settings); s++)
 		if (strcmp(key, s->name) == 0 &&
 		    (s->number != NULL || s->text == &config.jail))
@@ -196,8 +235,9 @@ take_options(int argc, char *argv[])
 			.val = settings[i].letter != 0 ? settings[i].letter :
 							 LONG_ONLY + (int)i };
 	optind = 0;
-	while (
-	    (c = getopt_long(argc, argv, "C:hj:kl:m:t:v", longs, NULL)) != -1) {
+	memset(config.defines, 0, sizeof(config.defines));
+	while ((c = getopt_long(argc, argv, "C:D:hj:kl:m:t:v", longs, NULL)) !=
+	    -1) {
 		for (i = 0; i < nitems(settings) && longs[i].val != c; i++)
 			continue;
 		if (i == nitems(settings)) {
@@ -238,8 +278,12 @@ config_parse(int argc, char *argv[])
 	if (own_path(path, "conf", "broker.conf") == -1 ||
 	    conf_read(path, take_line, NULL) == -1 ||
 	    (extra_conf != NULL &&
-		conf_read(extra_conf, take_line, NULL) == -1) ||
-	    take_options(argc, argv) == -1)
+		conf_read(extra_conf, take_line, NULL) == -1))
+		return PARSED_BAD;
+	/* The key chooses between our engines, and says nothing of another. */
+	if (config.engine != NULL)
+		config.portable = false;
+	if (take_options(argc, argv) == -1)
 		return PARSED_BAD;
 	if (config.no_reuse && config.ledger == NULL) {
 		warnx("--no-reuse: there is no ledger; name one with -l");
@@ -252,6 +296,10 @@ config_parse(int argc, char *argv[])
 		config.certificate = CERTIFICATE_MAX;
 	}
 	config.print_pin |= config.print_settings;
+	if (config.exam && config.print_pin) {
+		warnx("--exam: its report has the pin; give it alone");
+		return PARSED_BAD;
+	}
 	if (config.wall == 0)
 		config.wall = 3 * config.time;
 	return PARSED_RUN;

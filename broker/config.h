@@ -6,6 +6,9 @@
 #include <stdbool.h>
 
 #define WORKERS_MAX 1024
+#define CERTIFICATE_MAX 256 /* MiB: all that the judge's reader takes */
+#define DEFINES_MAX 64
+#define DEFINES_BYTES 2048 /* in all: every verdict repeats them */
 
 /* The numbers are in the units of conf/broker.conf, which explains them. */
 struct config {
@@ -37,12 +40,16 @@ struct config {
 	const char *ledger;
 	const char *lock;
 	const char *pin;
+	const char *defines[DEFINES_MAX + 1]; /* "name=value", up to a NULL */
 	bool all_errors;
 	bool code;
+	bool exam;
 	bool framed;
 	bool keep_order;
 	bool no_native;
+	bool no_project_options;
 	bool no_reuse;
+	bool portable;
 	bool preflight;
 	bool print_pin;
 	bool print_settings;

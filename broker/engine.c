@@ -14,6 +14,8 @@
 
 #define COMPLAINT_MAX (2 * KIB)
 #define ANSWER_MAX (256 * KIB)
+#define BAD_OPTION \
+	"invalid -D parameter, invalid" /* Lean's words for a value */
 #define KILLED 128 /* a supervisor's status is this plus the signal */
 
 void
@@ -152,7 +154,10 @@ on_answer(void *arg)
 		return;
 	}
 	text[n] = '\0';
-	if ((message = after(text, "import ")) != NULL)
+	if (after(text, "import " BAD_OPTION) != NULL)
+		stop(EXIT_USAGE, "%s: %s", imports_name(s),
+		    after(text, "import "));
+	else if ((message = after(text, "import ")) != NULL)
 		refused(s, FAILED_IMPORT, message);
 	else if ((message = after(text, "canary ")) != NULL)
 		refused(s, FAILED_CANARY, message);

@@ -1,5 +1,7 @@
 /* broker: give each plan to a worker, and write exactly one verdict for it. */
 
+#include <sys/utsname.h>
+
 #include <err.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -26,7 +28,8 @@ clean_slate(void)
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
 	if (fcntl(STDIN_FILENO, F_GETFD) == -1 &&
-	    (!config.print_pin || open("/dev/null", O_RDONLY) != STDIN_FILENO))
+	    ((!config.print_pin && !config.exam) ||
+		open("/dev/null", O_RDONLY) != STDIN_FILENO))
 		err(EXIT_MACHINE, "standard input");
 	if (fcntl(STDERR_FILENO, F_GETFD) == -1 &&
 	    open("/dev/null", O_WRONLY) != STDERR_FILENO)
@@ -78,6 +81,25 @@ print_pin(void)
 	puts(buf_str(&text));
 	buf_free(&text);
 	return flush_stdout();
+}
+
+/* Begin the report, and leave the rest of it to libexec/toolchain. */
+static int
+exam(void)
+{
+	struct utsname host;
+
+	printf("proofgate   %s\n", VERSION);
+	if (uname(&host) == 0)
+		printf("host        %s %s on %s, as uid %u\n", host.sysname,
+		    host.release, host.machine, geteuid());
+	printf("limits      workers %lld, time %lld, wall %lld, memory %lld, "
+	       "engine-memory %lld,\n"
+	       "            messages %lld, certificate %lld, threads %lld\n",
+	    config.workers, config.time, config.wall, config.memory,
+	    config.engine_memory, config.messages, config.certificate,
+	    config.threads);
+	return flush_stdout() != 0 ? EXIT_MACHINE : spawner_exam();
 }
 
 static bool
@@ -168,6 +190,8 @@ main(int argc, char *argv[])
 	clean_slate();
 	if (!config.print_pin && (status = claim_host()) != 0)
 		return status;
+	if (config.exam)
+		return exam();
 	/* All that we start inherit this: a wake-up then preempts nobody. */
 	if (sched_getscheduler(0) == SCHED_OTHER)
 		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });

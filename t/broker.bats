@@ -13,7 +13,7 @@ load broker
 		verdict: "accept", reward: 1, reasons: [], messages: [], axioms: [],
 		problem: "p", policy: "strict", jail: "namespaces",
 		limits: {cpu: 7, memory: 900}}')"
-	assert_every '.pin | keys == ["hash", "lean", "libraries", "verifier"]'
+	assert_every '.pin | keys == ["engine", "hash", "lean", "libraries", "verifier"]'
 	assert_every '.ms | keys == ["cpu", "judge", "prove", "queue"]'
 }
 

@@ -29,6 +29,13 @@ open_dir() {
 	echo "$dir"
 }
 
+# seed_cache FOLDER: make it an XDG_CACHE_HOME in which the engines have passed.
+seed_cache() {
+	mkdir -p "$1"
+	install -d -m 755 "$1/proofgate"
+	cp -R "$STAGE/exams/." "$1/proofgate"
+}
+
 # job ID STATEMENT PROOF: print a job.
 job() {
 	jq -nc --arg id "$1" --arg statement "$2" --arg proof "$3" \

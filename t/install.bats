@@ -16,10 +16,10 @@ from_tree() {
 	MAKEFLAGS='' make -s -C "$TOP" -o all "$@"
 }
 
-# main_job PATH: an ordinary user runs it, with those folders for PATH.
+# main_job PATH [OPTION]: an ordinary user runs it, with those folders for PATH.
 main_job() {
 	local verdicts
-	verdicts=$(as_user env PATH="$1" /bin/sh -c 'lexgate jobs.jsonl | broker -k')
+	verdicts=$(as_user env PATH="$1" /bin/sh -c "lexgate jobs.jsonl | broker -k ${2:-}")
 	assert_equal "$(outcomes <<<"$verdicts")" \
 		$'good accept\nbad reject compile_error'
 }
@@ -38,6 +38,7 @@ own_toolchain() {
 	(umask 077 && from_tree install DESTDIR="$PWD/a stage" PREFIX=/opt/pg)
 	mv "a stage/opt/pg" pg
 	main_job "$PWD/pg/bin"
+	main_job "$PWD/pg/bin" --portable
 	assert_equal "$(find pg -lname "$TOP/*" -o ! -perm -o=r)" ""
 	for page in "$TOP"/man/*; do
 		cmp "$page" "pg/share/man/man${page##*.}/${page##*/}"
@@ -77,6 +78,7 @@ own_toolchain() {
 	assert_output --partial "no Lean on PATH"
 	own_toolchain
 	main_job "$PWD/root/usr/bin:$PWD/mine/bin"
+	main_job "$PWD/root/usr/bin:$PWD/mine/bin" --portable
 	as_user env PATH="$PWD/root/usr/bin:$PWD/mine/bin" \
 		PYTHONPATH=root/usr/lib/python3/dist-packages /usr/bin/python3 -c '
 import proofgate
@@ -92,9 +94,9 @@ with proofgate.Verifier(form="continuation") as verifier:
 	path=$PWD/pg/bin:$PWD/mine/bin
 	as_user env PATH="$path" pg/lib/proofgate/libexec/toolchain \
 		>launch 2>first 3>&- &
-	eventually grep -q 'building an engine' first
+	eventually grep -q 'building the fast engine' first
 	main_job "$path" 2>second
 	wait $!
-	run -1 grep 'building an engine' second
+	run -1 grep 'building the' second
 	assert_regex "$(jq -r .engine launch)" '/proofgate/engine-[0-9a-f]+$'
 }

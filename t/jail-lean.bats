@@ -26,7 +26,8 @@ attacks_fail() {
 		attack signal "discard (IO.Process.run { cmd := \"sh\", $stop })"
 	} | lexgate -p open >"$DIR/plans"
 
-	HOME=$STAGE/home XDG_CACHE_HOME=$STAGE/home/$WHO \
+	[ "$WHO" = root ] && cache=$STAGE/cache || cache=$STAGE/home/.cache
+	HOME=$STAGE/home XDG_CACHE_HOME=$cache \
 		"${HOST[@]}" "${AS[@]}" broker -k -j1 --jail="$TIER" "$@" \
 		<"$DIR/plans" >"$DIR/verdicts"
 	run -0 outcomes <"$DIR/verdicts"

@@ -135,6 +135,43 @@ copy() {
 	assert_equal "$(jq -c .native <<<"$output")" "[]"
 }
 
+@test "the portable engine gives the same verdicts, with no compiled tactics" {
+	judged broker -C own --portable
+	assert_equal "$(jq -r .pin.engine verdicts | uniq)" portable
+	run -0 --separate-stderr "$TOOLCHAIN" -C own --portable
+	assert_equal "$(jq -c .native <<<"$output")" "[]"
+}
+
+@test "where our reader of lakefiles will not compile, Lake's commands give the same" {
+	described() {
+		as_user "$1" -C own --no-native --engine /bin/true | jq -c '[.pin.libraries, .env, .args]'
+	}
+	copy
+	mkdir other
+	cp -R "$STAGE"/{libexec,prelude,conf} other
+	echo 'import Lake.Gone' >other/prelude/lake/Describe.lean
+	chmod -R a+rwX own
+	before=$(everything own)
+	expected=$(described "$TOOLCHAIN")
+	assert_regex "$expected" 'autoImplicit=false.*hints.enabled=true'
+	assert_equal "$(described other/libexec/toolchain)" "$expected"
+	assert_equal "$(everything own)" "$before"
+
+	cat >own/lakefile.lean <<-'EOF'
+		import Lake
+		open Lake DSL
+		def strict : Array LeanOption := #[⟨`autoImplicit, false⟩]
+		package own where
+		  leanOptions := strict.push ⟨`weak.unheard.of, .ofNat 1⟩
+		require hints from git "file:///nowhere"
+		@[default_target] lean_lib Own where
+		  moreLeanArgs := #["-D", "weak.hints.enabled=true"]
+		lean_lib Data where
+		  leanOptions := #[⟨`autoImplicit, true⟩]
+	EOF
+	assert_equal "$(described other/libexec/toolchain)" "$expected"
+}
+
 @test "an ordinary user can use a project that is not theirs" {
 	before=$(everything own)
 	judged as_user broker -C own

@@ -267,7 +267,7 @@ wordy() {
 	for option in $(broker --help | grep -oE -- '--[a-z-]+' | sort -u); do
 		run reverify "$option" 1 --help
 		case $option in
-		--ledger | --no-reuse | --print-* | --framed) assert_failure 100 ;;
+		--ledger | --no-reuse | --print-* | --exam | --framed) assert_failure 100 ;;
 		*) refute_output --partial 'reverify --help' ;;
 		esac
 	done

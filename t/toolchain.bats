@@ -103,7 +103,8 @@ fake_elan() {
 @test "where the engine will not build, the message says so" {
 	fake own 4.99.0
 	run -111 using own
-	assert_output --partial "the engine will not build for Lean 4.99.0"
+	assert_output --partial "the fast engine will not build, with Lean 4.99.0"
+	assert_output --partial "the portable engine will not build, with Lean 4.99.0"
 	assert_output --partial "no such tactic"
 	refute_output --partial '"engine"'
 	run -0 ls cache/proofgate
@@ -137,13 +138,13 @@ fake_elan() {
 	assert_equal "$(lacks 4.34.1)" --lacks=
 	mkdir edited
 	cp -R "$STAGE"/{libexec,prelude,conf} edited
-	TOOLCHAIN=edited/libexec/toolchain
+	edited() { TOOLCHAIN=edited/libexec/toolchain "$@"; }
 	before=$(pin 4.34.1 hash)
 	echo '4.30.0 long since: 1' >>edited/conf/advisories
-	assert_equal "$(pin 4.34.1 hash)" "$before"
+	assert_equal "$(edited pin 4.34.1 hash)" "$before"
 	echo '4.35.0 2 more: 7, 8' >>edited/conf/advisories
-	assert_equal "$(lacks 4.34.1)" --lacks=7,8
-	assert_not_equal "$(pin 4.34.1 hash)" "$before"
+	assert_equal "$(edited lacks 4.34.1)" --lacks=7,8
+	assert_not_equal "$(edited pin 4.34.1 hash)" "$before"
 }
 
 @test "the pin does not depend on where things are, nor on what is never loaded" {
@@ -237,5 +238,5 @@ fake_elan() {
 	ended() { [[ $(ps -o stat= -p "$(<pid)") != [^Z]* ]]; }
 	eventually ended
 	run -0 ls cache/proofgate
-	refute_output --partial tmp-
+	refute_output --regexp 'tmp-|failed-'
 }

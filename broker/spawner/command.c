@@ -1,5 +1,7 @@
 /* Every command line, made from the settings and the toolchain's report. */
 
+#include <sys/param.h>
+
 #include <bsd/stdlib.h>
 #include <err.h>
 #include <errno.h>
@@ -13,6 +15,8 @@
 #include "json.h"
 
 #define ENGINE_THREADS 256 /* an allowance for the engine itself */
+#define TRIP_SECONDS 10
+#define TRIP_MIB 1024
 
 static const struct json *toolchain;
 
@@ -81,20 +85,55 @@ add_list(struct command *c, const char *option, const char *key)
 	}
 }
 
+/* The host may allow no more than our limits, but the trip needs a little. */
 static void
-toolchain_command(struct command *c, bool pin_only)
+add_trip_limits(struct command *c)
 {
+	long long time = MAX(config.time, TRIP_SECONDS);
+
+	add(c, "--jail=%s", config.jail);
+	add(c, "--limit=--time=%lld", time);
+	add(c, "--limit=--wall=%lld", MAX(config.wall, 3 * time));
+	add(c, "--limit=--memory=%lld", MAX(config.memory, TRIP_MIB));
+	add(c, "--limit=--engine-memory=%lld",
+	    MAX(config.engine_memory, TRIP_MIB));
+	add(c, "--limit=--threads=%lld", config.threads);
+	add(c, "--limit=--file-size=%lld", config.file_size);
+	add(c, "--limit=--engines=1");
+	add(c, "--limit=--nice=%lld", config.nice);
+	if (config.processes != 0)
+		add(c, "--limit=--processes=%lld", config.processes);
+}
+
+/* To confirm the pin, it is told which engine it chose. */
+static void
+toolchain_command(struct command *c, bool confirming)
+{
+	const struct json *pin = json_get(toolchain, "pin");
+	const char *const *define;
+
 	add_own(c, "libexec", "toolchain");
-	if (pin_only)
+	if (confirming)
 		add(c, "--pin-only");
+	else if (config.exam)
+		add(c, "--exam");
+	else if (config.print_pin)
+		add(c, "--print-pin");
+	if (config.portable || json_streq(json_get(pin, "engine"), "portable"))
+		add(c, "--portable");
 	if (config.project != NULL) {
 		add(c, "-C");
 		add(c, "%s", config.project);
 	}
+	for (define = config.defines; *define != NULL; define++)
+		add(c, "--define=%s", *define);
+	if (config.no_project_options)
+		add(c, "--no-project-options");
 	if (config.engine != NULL)
 		add(c, "--engine=%s", config.engine);
 	if (config.no_native)
 		add(c, "--no-native");
+	add_trip_limits(c);
 }
 
 static void
@@ -148,7 +187,7 @@ supervisor_command(struct command *c, const char *pidfile)
 static void
 engine_command(struct command *c, enum spawn kind)
 {
-	add_string(c, json_get(toolchain, "engine"));
+	add_list(c, NULL, "command");
 	add_number(c, "--serve", 3);
 	add_list(c, NULL, "args");
 	add_string(c, json_get(toolchain, "lacks"));
@@ -176,7 +215,7 @@ command_build(struct command *c, enum spawn kind, const char *pidfile)
 		break;
 	case SPAWN_PIN:
 	case SPAWN_TOOLCHAIN:
-		toolchain_command(c, kind == SPAWN_PIN || config.print_pin);
+		toolchain_command(c, kind == SPAWN_PIN);
 		break;
 	case SPAWN_ENGINE:
 	case SPAWN_NATIVE_ENGINE:
@@ -216,7 +255,8 @@ command_learn(const struct buf *printed, struct greeting *g)
 	if (!json_is(
 		json_get(json_get(toolchain, "pin"), "hash"), JSON_STRING) ||
 	    (!config.print_pin &&
-		!json_is(json_get(toolchain, "engine"), JSON_STRING)) ||
+		!json_is(
+		    json_first(json_get(toolchain, "command")), JSON_STRING)) ||
 	    !copy_json(g->pin, sizeof(g->pin), json_get(toolchain, "pin")) ||
 	    !copy_json(g->project, sizeof(g->project),
 		json_get(toolchain, "project"))) {

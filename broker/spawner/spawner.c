@@ -120,3 +120,17 @@ spawner_main(int broker)
 	rundir_remove();
 	return 0;
 }
+
+/* Become libexec/toolchain, for --exam.  With no job to read, none is forked.
+ */
+int
+spawner_exam(void)
+{
+	struct command command = { 0 };
+
+	if (command_build(&command, SPAWN_TOOLCHAIN, NULL) == 0)
+		execv(command.argv[0], command.argv);
+	warn("run libexec/toolchain");
+	command_free(&command);
+	return EXIT_MACHINE;
+}

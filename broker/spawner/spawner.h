@@ -28,10 +28,11 @@ enum spawn {
 struct greeting {
 	int status;		    /* 0, or what broker should exit with */
 	bool native;		    /* the project has compiled tactics */
-	char pin[1024];		    /* in JSON */
+	char pin[8192];		    /* in JSON */
 	char project[6 * PATH_MAX]; /* in JSON */
 };
 
 int spawner_main(int);
+int spawner_exam(void);
 
 #endif

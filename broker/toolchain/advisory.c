@@ -50,10 +50,7 @@ take(void *arg, const char *release, const char *what)
 int
 advisories_read(struct lean *lean)
 {
-	char path[PATH_MAX];
-
-	if (own_path(path, "conf", "advisories") == -1 ||
-	    conf_read(path, take, lean) == -1)
+	if (conf_read(own_file("conf", "advisories"), take, lean) == -1)
 		return EXIT_USAGE;
 	return 0;
 }

@@ -26,12 +26,19 @@
 /* A file's clock may tick so slowly that a second write leaves no mark. */
 #define SETTLE_SECONDS 2
 
+#define MEMO_FORMAT 2
+
 struct olean_header {
 	char magic[5];
 	uint8_t format;
-	uint8_t flags;
-	char version[33];
-	char commit[COMMIT_LEN];
+	union {
+		char first_commit[COMMIT_LEN]; /* all that format 1 has */
+		struct {
+			uint8_t flags;
+			char version[33];
+			char commit[COMMIT_LEN];
+		};
+	};
 };
 
 /* A user can set the modification time, but not the change time. */
@@ -72,12 +79,15 @@ release_read(const char *olean, struct release *out)
 		return -1;
 	n = read(fd, &h, sizeof(h));
 	close(fd);
-	if (n == sizeof(h) && memcmp(h.magic, "olean", sizeof(h.magic)) == 0 &&
-	    h.version[1] == '.') {
+	if (n != sizeof(h) || memcmp(h.magic, "olean", sizeof(h.magic)) != 0)
+		return n == -1 ? -1 : 0;
+	if (h.format == 1)
+		memcpy(out->commit, h.first_commit, sizeof(h.first_commit));
+	else if (h.version[1] == '.') {
 		memcpy(out->version, h.version, sizeof(h.version));
 		memcpy(out->commit, h.commit, sizeof(h.commit));
 	}
-	return n == -1 ? -1 : 0;
+	return 0;
 }
 
 /* Returns -1 with errno set. */
@@ -118,6 +128,32 @@ hash_stamp(struct hash *h, const char *path)
 		stamp = stamp_of(&st);
 	hash_string(h, path);
 	hash_field(h, &stamp, sizeof(stamp));
+}
+
+/* The contents of a file that may be large, and is seldom changed. */
+void
+hash_program(struct hash *h, const char *path)
+{
+	XXH128_hash_t digest = { 0 };
+	struct buf known = { 0 };
+	char key[HASH_SIZE];
+	const char *entry;
+	struct hash stamp;
+	struct stat st;
+
+	hash_init(&stamp);
+	hash_stamp(&stamp, path);
+	hash_end(&stamp, key);
+	if (cache_has(entry = cache_path("digest", key)) &&
+	    read_file(entry, KIB, &known) == 0 && known.len == sizeof(digest))
+		memcpy(&digest, known.data, sizeof(digest));
+	else if (digest_file(path, &digest) == -1)
+		err(EXIT_MACHINE, "%s", path);
+	else if (stat(path, &st) == 0 &&
+	    st.st_ctime < time(NULL) - SETTLE_SECONDS)
+		cache_store(entry, &digest, sizeof(digest));
+	hash_field(h, &digest, sizeof(digest));
+	buf_free(&known);
 }
 
 static int
@@ -251,7 +287,8 @@ memo_path(const char *folder)
 	struct hash h;
 
 	hash_init(&h);
-	hash_string(&h, format("%zu %s", sizeof(struct memo), folder));
+	hash_string(
+	    &h, format("%d %zu %s", MEMO_FORMAT, sizeof(struct memo), folder));
 	hash_end(&h, key);
 	return cache_path("digests", key);
 }

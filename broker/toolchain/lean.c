@@ -11,7 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "conf.h"
 #include "io.h"
 #include "proofgate.h"
 #include "toolchain.h"
@@ -182,7 +181,7 @@ int
 lean_prefixes(const char *project, struct list *prefixes)
 {
 	const char *name = requested(project), *program = lean_on_path();
-	char own[PATH_MAX];
+	const char *own = own_file("lean", "");
 
 	if (name != NULL)
 		add_requested(prefixes, project, name, program);
@@ -190,8 +189,6 @@ lean_prefixes(const char *project, struct list *prefixes)
 		return 0;
 	if (program != NULL && (name == NULL || !is_elan(program)) &&
 	    add_program(prefixes, project, program) != 0)
-		return EXIT_MACHINE;
-	if (own_path(own, "lean", "") == -1)
 		return EXIT_MACHINE;
 	add_prefix(prefixes, own);
 	if (prefixes->count > 0)
@@ -224,6 +221,7 @@ lean_ask(const struct lean *lean, const char *program, const char *option,
 
 	hash_init(&h);
 	hash_stamp(&h, program);
+	hash_string(&h, option);
 	hash_stamp(&h, format("%s/libleanshared.so", lean->core.path));
 	hash_end(&h, key);
 	buf_reset(output);
@@ -271,6 +269,12 @@ lean_open(const char *prefix, struct lean *lean)
 		    program, last_words(&output));
 		return EXIT_MACHINE;
 	}
+	/* Old releases cut the commit short there, and nowhere else. */
+	if (*r->commit != '\0' && strlen(r->commit) < COMMIT_LEN &&
+	    lean_ask(lean, program, "--githash", &output) == 0 &&
+	    has_prefix(buf_str(&output), r->commit))
+		snprintf(r->commit, sizeof(r->commit), "%.*s",
+		    (int)strcspn(output.data, BLANKS), output.data);
 	return library_scan(&lean->core, r) == 0 ? 0 : EXIT_MACHINE;
 }
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "conf.h"
 #include "proofgate.h"
 #include "toolchain.h"
 
@@ -30,6 +31,17 @@ format(const char *fmt, ...)
 	return need(text);
 }
 
+/* A file of this installation. */
+const char *
+own_file(const char *folder, const char *name)
+{
+	char path[PATH_MAX];
+
+	if (own_path(path, folder, name) == -1)
+		exit(EXIT_MACHINE);
+	return format("%s", path);
+}
+
 /* The list keeps "item" itself, not a copy. */
 void
 list_add(struct list *list, const char *item)
@@ -52,6 +64,30 @@ list_add_once(struct list *list, const char *item)
 	list_add(list, item);
 }
 
+void
+list_extend(struct list *list, const struct list *more)
+{
+	size_t i;
+
+	for (i = 0; i < more->count; i++)
+		list_add(list, more->v[i]);
+}
+
+/* The pieces of "text" that are not empty. */
+struct list
+list_split(const char *text, const char *separators)
+{
+	struct list list = { 0 };
+	size_t len;
+
+	while (*(text += strspn(text, separators)) != '\0') {
+		len = strcspn(text, separators);
+		list_add(&list, need(strndup(text, len)));
+		text += len;
+	}
+	return list;
+}
+
 const char *
 list_join(const struct list *list, const char *separator)
 {
@@ -62,6 +98,29 @@ list_join(const struct list *list, const char *separator)
 		buf_printf(&text, "%s%s", i > 0 ? separator : "", list->v[i]);
 	need(text.failed ? NULL : &text);
 	return buf_str(&text);
+}
+
+/* As a member of a JSON object. */
+void
+list_put(struct buf *out, const char *key, const struct list *list)
+{
+	size_t i;
+
+	json_put_key(out, key);
+	buf_putc(out, '[');
+	for (i = 0; i < list->count; i++) {
+		buf_puts(out, i > 0 ? "," : "");
+		json_put_cstring(out, list->v[i]);
+	}
+	buf_putc(out, ']');
+}
+
+/* JSON that lasts as long as its text, or NULL. */
+const struct json *
+parse(const char *text, size_t len)
+{
+	return json_parse(
+	    need(calloc(1, sizeof(struct json_doc))), text, len, 0);
 }
 
 bool

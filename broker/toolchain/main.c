@@ -10,63 +10,84 @@
 #include <unistd.h>
 
 #include "io.h"
-#include "json.h"
 #include "proofgate.h"
 #include "toolchain.h"
 
-#define USAGE                                                          \
-	"usage: toolchain [-C project] [--engine path] [--no-native] " \
-	"[--pin-only]\n"
-
-struct options {
-	const char *project;
-	const char *engine;
-	bool no_native;
-	bool pin_only;
-};
+static const char usage[] =
+    "usage: toolchain [-C project] [-D name=value]... [--no-project-options]\n"
+    "                 [--engine path] [--portable] [--no-native] [--jail tier]\n"
+    "                 [--limit option]... [--exam | --pin-only | --print-pin]\n";
 
 static void
-parse_options(int argc, char *argv[], struct options *o)
+parse_options(int argc, char *argv[], struct request *r)
 {
 	static const struct option known[] = {
+		{ "define", required_argument, NULL, 'D' },
 		{ "engine", required_argument, NULL, 'e' },
+		{ "exam", no_argument, NULL, 'x' },
 		{ "help", no_argument, NULL, 'h' },
+		{ "jail", required_argument, NULL, 'j' },
+		{ "limit", required_argument, NULL, 'l' },
 		{ "no-native", no_argument, NULL, 'n' },
+		{ "no-project-options", no_argument, NULL, 'o' },
 		{ "pin-only", no_argument, NULL, 'p' },
+		{ "portable", no_argument, NULL, 'b' },
+		{ "print-pin", no_argument, NULL, 'P' },
 		{ "project", required_argument, NULL, 'C' },
 		{ "version", no_argument, NULL, 'v' },
 		{ NULL, 0, NULL, 0 },
 	};
 	int c;
 
-	while ((c = getopt_long(argc, argv, "C:", known, NULL)) != -1)
+	while ((c = getopt_long(argc, argv, "C:D:", known, NULL)) != -1)
 		switch (c) {
 		case 'C':
-			o->project = optarg;
+			r->project = optarg;
+			break;
+		case 'D':
+			list_add(&r->options, optarg);
+			break;
+		case 'P':
+			r->print_pin = true;
+			break;
+		case 'b':
+			r->portable = true;
 			break;
 		case 'e':
-			if ((o->engine = realpath(optarg, NULL)) == NULL ||
-			    access(o->engine, X_OK) == -1)
+			if ((r->engine = realpath(optarg, NULL)) == NULL ||
+			    access(r->engine, X_OK) == -1)
 				err(EXIT_USAGE, "%s", optarg);
 			break;
+		case 'j':
+			r->jail = optarg;
+			break;
+		case 'l':
+			list_add(&r->limits, optarg);
+			break;
 		case 'n':
-			o->no_native = true;
+			r->no_native = true;
+			break;
+		case 'o':
+			r->no_project_options = true;
 			break;
 		case 'p':
-			o->pin_only = true;
+			r->pin_only = true;
+			break;
+		case 'x':
+			r->exam = true;
 			break;
 		case 'h':
-			fputs(USAGE "See proofgate-toolchain(7).\n", stdout);
+			printf("%sSee proofgate-toolchain(7).\n", usage);
 			exit(0);
 		case 'v':
 			puts("toolchain (proofgate) " VERSION);
 			exit(0);
 		default:
-			fputs(USAGE, stderr);
+			fputs(usage, stderr);
 			exit(EXIT_USAGE);
 		}
 	if (optind < argc) {
-		fputs(USAGE, stderr);
+		fputs(usage, stderr);
 		exit(EXIT_USAGE);
 	}
 }
@@ -94,9 +115,28 @@ choose_lean(struct lean *lean, struct project *project)
 	return status;
 }
 
-static void
-warn_of_stale(const struct lean *lean, const struct project *project)
+static int
+set_up(struct setup *s)
 {
+	const struct request *r = &s->request;
+	int status;
+
+	if ((r->project != NULL &&
+		(status = project_find(r->project, &s->project)) != 0) ||
+	    (status = choose_lean(&s->lean, &s->project)) != 0 ||
+	    (status = advisories_read(&s->lean)) != 0 ||
+	    (status = options_check(&s->lean, &r->options)) != 0)
+		return status;
+	if (!r->no_project_options)
+		options_merge(&s->options, &s->project.options);
+	options_merge(&s->options, &r->options);
+	return pin_begin(s);
+}
+
+static void
+warn_of_project(const struct setup *s)
+{
+	const struct project *project = &s->project;
 	const struct library *l;
 	size_t i;
 
@@ -104,149 +144,62 @@ warn_of_stale(const struct lean *lean, const struct project *project)
 		if ((l = &project->libraries[i])->modules.count == 0)
 			warnx("warning: %s: built by another Lean than %s, so "
 			      "it is left out; run \"lake build\"",
-			    l->path, lean->release.version);
-	lean_check_request(lean, project->path);
-}
-
-/* Add a path, and what it is a link to, unless a folder above is there. */
-static void
-expose(struct list *paths, const char *path)
-{
-	const char *real = realpath(path, NULL);
-	size_t i;
-
-	if (real == NULL)
-		return;
-	if (strcmp(real, path) != 0)
-		expose(paths, real);
-	for (i = 0; i < paths->count; i++)
-		if (has_prefix(path, paths->v[i]) &&
-		    strchr("/", path[strlen(paths->v[i])]) != NULL)
-			return;
-	list_add(paths, path);
-}
-
-static void
-expose_library(struct list *paths, const struct library *library)
-{
-	size_t i;
-
-	expose(paths, library->path);
-	for (i = 0; i < library->links.count; i++)
-		expose(paths, library->links.v[i]);
-}
-
-static void
-put_list(struct buf *out, const char *key, const char *flag, struct list list)
-{
-	size_t i;
-
-	json_put_key(out, key);
-	buf_putc(out, '[');
-	for (i = 0; i < list.count; i++) {
-		buf_puts(out, i > 0 ? "," : "");
-		if (flag != NULL)
-			buf_printf(out, "\"%s\",", flag);
-		json_put_cstring(out, list.v[i]);
-	}
-	buf_putc(out, ']');
-}
-
-static void
-put_pin(struct buf *out, const struct pin *pin)
-{
-	buf_puts(out, "\"pin\":{\"lean\":");
-	json_put_cstring(out, pin->lean);
-	buf_printf(out,
-	    ",\"libraries\":\"%s\",\"verifier\":\"%s\",\"hash\":\"%s\"}",
-	    pin->libraries, pin->verifier, pin->hash);
-}
-
-/* The jail sees libraries, and neither sources nor the rest of a prefix. */
-static void
-put_launch(struct buf *out, const struct lean *lean,
-    const struct project *project, const char *engine, const char *native)
-{
-	struct list env = { 0 }, load = { 0 }, paths = { 0 };
-	const char *search = "LEAN_PATH=";
-	size_t i;
-
-	expose(&paths, format("%s/lib", lean->prefix));
-	expose_library(&paths, &lean->core);
-	expose(&paths, engine);
-	for (i = 0; i < project->count; i++) {
-		/* Not every build of Lean would refuse another's files. */
-		if (project->libraries[i].modules.count == 0)
-			continue;
-		expose_library(&paths, &project->libraries[i]);
-		search = format("%s%s:", search, project->libraries[i].path);
-	}
-	lean_env(lean, &env);
-	list_add(&env, format("%s%s", search, lean->core.path));
-	if (native != NULL) {
-		expose(&paths, native);
-		list_add(&load, native);
-	}
-
-	json_put_key(out, "project");
-	if (project->path != NULL)
-		json_put_cstring(out, project->path);
-	else
-		buf_puts(out, "null");
-	json_put_key(out, "engine");
-	json_put_cstring(out, engine);
-	put_list(out, "read", NULL, paths);
-	put_list(out, "env", NULL, env);
-	put_list(out, "args", "-D", project->options);
-	json_put_key(out, "lacks");
-	json_put_cstring(out, advisories_option(lean));
-	put_list(out, "native", "--load", load);
+			    l->path, s->lean.release.version);
+	if (project->unread != NULL && !s->request.no_project_options)
+		warnx("warning: %s: going on without its leanOptions, which "
+		      "Lake would not give; set them with -D and "
+		      "--no-project-options:\n%s",
+		    project->path, project->unread);
+	lean_check_request(&s->lean, project->path);
 }
 
 static int
-prepare(struct buf *out, const struct options *o, const struct lean *lean,
-    const struct project *project, const struct pin *pin)
+answer(struct setup *s)
 {
-	const char *engine = o->engine, *native = NULL;
+	const struct request *r = &s->request;
+	struct engine engines[2] = { { .portable = r->portable } };
+	struct engine *chosen = engines;
+	struct buf out = { 0 };
+	const char *native = NULL;
+	bool judging = !r->pin_only && !r->print_pin;
 	int status;
 
-	warn_of_stale(lean, project);
-	advisories_warn(lean);
-	if (engine == NULL && (status = engine_find(lean, pin, &engine)) != 0)
+	if (judging)
+		advisories_warn(&s->lean);
+	if (!r->pin_only && (status = engine_choose(s, engines, &chosen)) != 0)
 		return status;
-	if (!o->no_native)
-		native = native_find(lean, project, pin);
-	put_launch(out, lean, project, engine, native);
-	return run_stopped() ? EXIT_MACHINE : 0;
+	if (judging && chosen->portable && !r->portable)
+		warnx("using the portable engine: on Lean %s the fast one %s "
+		      "(see broker --exam)",
+		    s->lean.release.version, engine_standing(&engines[0]));
+	pin_finish(&s->pin, chosen);
+	if (judging && !r->no_native && !chosen->portable)
+		native = native_find(&s->lean, &s->project, &s->pin);
+	if (run_stopped())
+		return EXIT_MACHINE;
+
+	buf_puts(&out, "{\"pin\":");
+	pin_put(&out, s);
+	launch_put(&out, s, judging ? chosen : NULL, native);
+	buf_puts(&out, "}\n");
+	if (out.failed || write_all(STDOUT_FILENO, out.data, out.len) == -1)
+		err(EXIT_MACHINE, "standard output");
+	return 0;
 }
 
 int
 main(int argc, char *argv[])
 {
-	struct options o = { 0 };
-	struct project project = { 0 };
-	struct buf out = { 0 };
-	struct lean lean;
-	struct pin pin;
+	static struct setup s = { .request.jail = "namespaces" };
 	int status;
 
-	parse_options(argc, argv, &o);
-	umask(
-	    022); /* root's jail runs as another user, and reads what we make */
-	if ((o.project != NULL &&
-		(status = project_find(o.project, &project)) != 0) ||
-	    (status = choose_lean(&lean, &project)) != 0 ||
-	    (status = advisories_read(&lean)) != 0 ||
-	    (status = pin_make(&lean, &project, o.engine, &pin)) != 0)
+	setlinebuf(stderr); /* for those who log a message as it comes */
+	parse_options(argc, argv, &s.request);
+	/* Root's jail runs as another user, and reads what we make. */
+	umask(022);
+	if ((status = set_up(&s)) != 0)
 		return status;
-
-	buf_putc(&out, '{');
-	put_pin(&out, &pin);
-	if (!o.pin_only &&
-	    (status = prepare(&out, &o, &lean, &project, &pin)) != 0)
-		return status;
-	buf_puts(&out, "}\n");
-	if (out.failed || write_all(STDOUT_FILENO, out.data, out.len) == -1)
-		err(EXIT_MACHINE, "standard output");
-	return 0;
+	if (!s.request.pin_only && !s.request.print_pin)
+		warn_of_project(&s);
+	return s.request.exam ? report(&s) : answer(&s);
 }

@@ -41,19 +41,19 @@ hash_contents(struct hash *h, const char *path)
 }
 
 static void
-hash_libraries(
-    const struct lean *lean, const struct project *project, struct pin *pin)
+hash_libraries(struct setup *s)
 {
+	const struct project *project = &s->project;
 	struct hash h;
 	size_t i;
 
 	hash_init(&h);
 	for (i = 0; i < project->count; i++)
 		hash_digest(&h, project->libraries[i].digest);
-	hash_digest(&h, lean->core.digest);
-	for (i = 0; i < project->options.count; i++)
-		hash_string(&h, project->options.v[i]);
-	hash_end(&h, pin->libraries);
+	hash_digest(&h, s->lean.core.digest);
+	for (i = 0; i < s->options.count; i++)
+		hash_string(&h, s->options.v[i]);
+	hash_end(&h, s->pin.libraries);
 }
 
 static int
@@ -67,7 +67,8 @@ is_source(const char *name)
 {
 	return *name != '.' &&
 	    (has_suffix(name, ".lean") || has_suffix(name, ".c") ||
-		has_suffix(name, ".h") || strcmp(name, "engine.mk") == 0);
+		has_suffix(name, ".h") ||
+		(has_suffix(name, ".mk") && strcmp(name, "module.mk") != 0));
 }
 
 /* Engines are built from these sources long after we are, so read them now. */
@@ -95,32 +96,60 @@ hash_prelude(struct hash *h)
 	return result;
 }
 
-/* "engine" is NULL unless it is not one of ours. */
+/* All but what depends on the choice of an engine. */
 int
-pin_make(const struct lean *lean, const struct project *project,
-    const char *engine, struct pin *pin)
+pin_begin(struct setup *s)
 {
+	const struct release *release = &s->lean.release;
+	const char *engine = s->request.engine;
 	struct hash h;
 
-	pin->lean =
-	    format("%s (%s)", lean->release.version, lean->release.commit);
-	hash_libraries(lean, project, pin);
+	s->pin.lean = format("%s (%s)", release->version, release->commit);
+	hash_libraries(s);
 
 	hash_init(&h);
 	hash_string(&h, SOURCES_HASH);
-	hash_string(&h, advisories_option(lean));
+	hash_string(&h, advisories_option(&s->lean));
 	if (hash_prelude(&h) == -1)
 		return EXIT_MACHINE;
 	if (engine != NULL && hash_contents(&h, engine) == -1) {
 		warn("%s", engine);
 		return EXIT_USAGE;
 	}
-	hash_end(&h, pin->verifier);
+	hash_end(&h, s->pin.verifier);
+	return 0;
+}
 
+void
+pin_finish(struct pin *pin, const struct engine *engine)
+{
+	struct hash h;
+
+	pin->engine = engine_name(engine);
 	hash_init(&h);
 	hash_string(&h, pin->lean);
 	hash_string(&h, pin->libraries);
 	hash_string(&h, pin->verifier);
+	hash_string(&h, pin->engine);
 	hash_end(&h, pin->hash);
-	return 0;
+}
+
+/* The user's options are spelt out, so that a verdict can be reached again. */
+void
+pin_put(struct buf *out, const struct setup *s)
+{
+	const struct pin *pin = &s->pin;
+	struct list given = { 0 };
+
+	buf_puts(out, "{\"lean\":");
+	json_put_cstring(out, pin->lean);
+	buf_printf(out,
+	    ",\"libraries\":\"%s\",\"verifier\":\"%s\",\"engine\":\"%s\"",
+	    pin->libraries, pin->verifier, pin->engine);
+	options_merge(&given, &s->request.options);
+	if (given.count > 0)
+		list_put(out, "options", &given);
+	if (s->request.no_project_options)
+		buf_puts(out, ",\"project_options\":false");
+	buf_printf(out, ",\"hash\":\"%s\"}", pin->hash);
 }

@@ -1,7 +1,7 @@
 /*
  * A built Lake project, which we only read.  prelude/lake/Describe.lean says
- * where its libraries are and what options it sets; the answer is kept for as
- * long as the files that it came from stay the same.
+ * where its libraries are and what options it sets, or else lake.c does.  The
+ * answer is kept for as long as the files that it came from stay the same.
  */
 
 #include <err.h>
@@ -10,14 +10,13 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "conf.h"
 #include "io.h"
-#include "json.h"
 #include "proofgate.h"
 #include "toolchain.h"
 
 #define DESCRIPTION_MAX (16 * MIB)
-#define EXIT_BAD_PROJECT 2 /* of Describe.lean */
+#define SCRIPT "lake/Describe.lean"
+#define EXIT_BAD_PROJECT 2 /* of the script */
 
 int
 project_find(const char *name, struct project *project)
@@ -52,13 +51,6 @@ strings(const struct json *description, const char *key)
 			list_add(&list, buf_str(&text));
 	}
 	return list;
-}
-
-static const struct json *
-parse(const char *text, size_t len)
-{
-	return json_parse(
-	    need(calloc(1, sizeof(struct json_doc))), text, len, 0);
 }
 
 static void
@@ -105,25 +97,44 @@ remember(const char *entry, const struct json *description)
 	buf_free(&text);
 }
 
+/* Returns the script's status. */
 static int
-ask_lake(const char *path, const struct lean *lean, const char *script,
-    struct buf *answer, struct buf *why)
+ask_script(const char *path, const struct lean *lean, const char *scratch,
+    struct buf *answer, struct buf *output)
 {
-	const char *scratch = scratch_make();
 	const char *argv[] = { format("%s/bin/lean", lean->prefix),
 		format("--plugin=%s/libLake_shared.so", lean->core.path),
-		"--run", script, lean->prefix, scratch, NULL };
+		"--run", own_file("prelude", SCRIPT), lean->prefix, scratch,
+		NULL };
 	struct list env = { 0 };
 	struct command describe = { .argv = argv, .env = &env, .cwd = path };
-	struct buf output = { 0 };
+	int status;
+
+	lean_build_env(lean, scratch, &env);
+	if ((status = run(&describe, output)) != 0)
+		return status;
+	return read_file(
+	    format("%s/project.json", scratch), DESCRIPTION_MAX, answer);
+}
+
+/* The project is blamed only if the script ran far enough to blame it. */
+static int
+ask_lake(const char *path, const struct lean *lean, struct buf *answer,
+    struct buf *why)
+{
+	const char *scratch = scratch_make();
+	struct buf of_lake = { 0 }, of_script = { 0 };
 	int status;
 
 	if (scratch == NULL)
 		return EXIT_MACHINE;
-	lean_build_env(lean, scratch, &env);
-	if ((status = run(&describe, &output)) == 0)
-		status = read_file(format("%s/project.json", scratch),
-		    DESCRIPTION_MAX, answer);
+	if ((status = ask_script(path, lean, scratch, answer, &of_script)) !=
+	    0) {
+		buf_reset(answer);
+		if (lake_describe(path, lean, scratch, answer, &of_lake) ==
+		    PASSED)
+			status = 0;
+	}
 	remove_tree(scratch);
 	if (status == 0)
 		return 0;
@@ -131,13 +142,13 @@ ask_lake(const char *path, const struct lean *lean, const char *script,
 		buf_printf(why,
 		    "Lake cannot load it; does \"lake build\" succeed "
 		    "there?\n%s",
-		    last_words(&output));
+		    last_words(&of_script));
 		return EXIT_USAGE;
 	}
 	buf_printf(why,
-	    "cannot read it with Lean %s in %s; proofgate-toolchain(7) names "
-	    "the toolchains that work:\n%s",
-	    lean->release.version, lean->prefix, last_words(&output));
+	    "cannot read it with Lean %s in %s; does \"lake build\" succeed "
+	    "there?\n%s",
+	    lean->release.version, lean->prefix, last_words(&of_lake));
 	return EXIT_MACHINE;
 }
 
@@ -145,25 +156,25 @@ static int
 describe(const char *path, const struct lean *lean, const struct json **out,
     struct buf *why)
 {
-	char key[HASH_SIZE], script[PATH_MAX];
 	struct buf answer = { 0 };
+	char key[HASH_SIZE];
 	const char *entry;
 	struct hash h;
 	int status;
 
-	if (own_path(script, "prelude", "lake/Describe.lean") == -1)
-		return EXIT_MACHINE;
 	hash_init(&h);
 	hash_string(&h, path);
-	hash_field(&h, &lean->release, sizeof(lean->release));
-	hash_contents(&h, script);
+	hash_string(&h, lean->release.version);
+	hash_string(&h, lean->release.commit);
+	hash_contents(&h, own_file("prelude", SCRIPT));
+	hash_contents(&h, own_file("prelude", "lake/Options.lean"));
 	hash_end(&h, key);
 	if ((*out = recall(entry = cache_path("project", key))) != NULL)
 		return 0;
-	if ((status = ask_lake(path, lean, script, &answer, why)) != 0)
+	if ((status = ask_lake(path, lean, &answer, why)) != 0)
 		return status;
 	if ((*out = parse(buf_str(&answer), answer.len)) == NULL) {
-		buf_printf(why, "%s wrote no JSON; is the disk full?", script);
+		buf_puts(why, "its description is not JSON; is the disk full?");
 		return EXIT_MACHINE;
 	}
 	remember(entry, *out);
@@ -226,6 +237,7 @@ int
 project_open(struct project *project, const struct lean *lean, struct buf *why)
 {
 	const struct json *description;
+	struct buf unread = { 0 };
 	struct list ir, paths;
 	size_t i;
 	int status;
@@ -235,6 +247,10 @@ project_open(struct project *project, const struct lean *lean, struct buf *why)
 	paths = strings(description, "libraries");
 	ir = strings(description, "ir");
 	project->options = strings(description, "options");
+	project->unread =
+	    json_string(json_get(description, "unread"), &unread) == 0 ?
+	    buf_str(&unread) :
+	    NULL;
 	project->empty = json_true(json_get(description, "empty"));
 	project->libraries =
 	    need(calloc(paths.count + 1, sizeof(*project->libraries)));

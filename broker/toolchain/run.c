@@ -27,39 +27,44 @@
 static const int stop_signals[] = { SIGHUP, SIGINT, SIGTERM };
 static int stopped_by;
 
+/* What commands get as their standard streams. */
+struct streams {
+	int in, out, log;
+};
+
 static void
-become(const struct command *c, pid_t parent, int log)
+become(const struct command *c, pid_t parent, const struct streams *s)
 {
 	struct rlimit cpu = { c->cpu_seconds, c->cpu_seconds + 1 };
 	struct rlimit core = { 0, 0 };
 	sigset_t none;
-	int null;
 
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	signal(SIGTERM, SIG_DFL);
 	if (setpgid(0, 0) == -1 || prctl(PR_SET_PDEATHSIG, SIGTERM) == -1 ||
-	    getppid() != parent ||
-	    (null = open("/dev/null", O_RDONLY | O_CLOEXEC)) == -1 ||
-	    dup2(null, STDIN_FILENO) == -1 || dup2(log, STDOUT_FILENO) == -1 ||
-	    dup2(log, STDERR_FILENO) == -1 ||
+	    getppid() != parent || dup2(s->in, STDIN_FILENO) == -1 ||
+	    dup2(s->out, STDOUT_FILENO) == -1 ||
+	    dup2(s->log, STDERR_FILENO) == -1 ||
 	    setrlimit(RLIMIT_CORE, &core) == -1 ||
 	    (c->cwd != NULL && chdir(c->cwd) == -1))
 		return;
 	if (c->cpu_seconds > 0)
 		setrlimit(RLIMIT_CPU, &cpu); /* fails if there is a lower one */
+	signal(SIGALRM, SIG_DFL);
+	alarm(c->wall_seconds);
 	if (c->env != NULL)
 		environ = (char **)c->env->v;
 	execvp(c->argv[0], (char *const *)c->argv);
 }
 
 static pid_t
-start(const struct command *c, int log)
+start(const struct command *c, const struct streams *s)
 {
 	pid_t parent = getpid(), pid;
 
 	if ((pid = fork()) == 0) {
-		become(c, parent, log);
+		become(c, parent, s);
 		warn("%s", c->argv[0]);
 		_exit(127);
 	}
@@ -94,8 +99,8 @@ await(pid_t *pids, size_t count, const sigset_t *events, int *status)
 
 /* The status of the first to fail, as a shell would give it. */
 static int
-schedule(const struct command *commands, size_t count, bool *done, int log,
-    const sigset_t *events)
+schedule(const struct command *commands, size_t count, bool *done,
+    const struct streams *s, const sigset_t *events)
 {
 	pid_t *pids = need(calloc(count, sizeof(*pids)));
 	size_t cores = usable_cores(), i, next = 0, running = 0;
@@ -103,7 +108,7 @@ schedule(const struct command *commands, size_t count, bool *done, int log,
 
 	while (running > 0 || (failure == 0 && next < count)) {
 		if (failure == 0 && next < count && running < cores) {
-			if ((pids[next] = start(&commands[next], log)) == -1) {
+			if ((pids[next] = start(&commands[next], s)) == -1) {
 				warn("fork");
 				failure = 126;
 			} else
@@ -125,27 +130,49 @@ schedule(const struct command *commands, size_t count, bool *done, int log,
 	return failure;
 }
 
+/* A file in memory that holds "text", to be read from the start or added to. */
+static int
+memory_file(const char *text)
+{
+	int fd;
+
+	if ((fd = memfd_create("toolchain", MFD_CLOEXEC)) == -1 ||
+	    write_all(fd, text, strlen(text)) == -1 ||
+	    lseek(fd, 0, SEEK_SET) == -1 || fcntl(fd, F_SETFL, O_APPEND) == -1)
+		err(EXIT_MACHINE, "make a file in memory");
+	return fd;
+}
+
+static void
+take_file(int fd, struct buf *text)
+{
+	buf_reset(text);
+	if (stopped_by == 0)
+		read_file(format("/proc/self/fd/%d", fd), 64 * MIB, text);
+	close(fd);
+}
+
 /*
  * Run commands, one to a core, until one fails, and return its status.  "done"
- * says which succeeded, and "output" gets all that they printed.
+ * says which succeeded, and "output" gets all that they printed.  The first
+ * command's input and answer serve them all.
  */
 int
 run_all(const struct command *commands, size_t count, bool *done,
     struct buf *output)
 {
 	struct sigaction was;
+	struct streams s;
 	sigset_t before, events;
 	size_t i;
-	int failure, log;
+	int failure;
 
 	buf_reset(output);
 	if (count == 0)
 		return 0;
-	if ((log = memfd_create("output", MFD_CLOEXEC)) == -1) {
-		buf_printf(output, "memfd_create: %s", strerror(errno));
-		return 126;
-	}
-	fcntl(log, F_SETFL, O_APPEND);
+	s.in = memory_file(commands->input != NULL ? commands->input : "");
+	s.log = memory_file("");
+	s.out = commands->answer != NULL ? memory_file("") : s.log;
 	signal(SIGCHLD, SIG_DFL);
 	sigemptyset(&events);
 	sigaddset(&events, SIGCHLD);
@@ -154,13 +181,13 @@ run_all(const struct command *commands, size_t count, bool *done,
 		    was.sa_handler != SIG_IGN)
 			sigaddset(&events, stop_signals[i]);
 	sigprocmask(SIG_BLOCK, &events, &before);
-	failure = schedule(commands, count, done, log, &events);
+	failure = schedule(commands, count, done, &s, &events);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 
-	read_file(format("/proc/self/fd/%d", log), 64 * MIB, output);
-	close(log);
-	if (stopped_by != 0)
-		buf_reset(output);
+	close(s.in);
+	if (commands->answer != NULL)
+		take_file(s.out, commands->answer);
+	take_file(s.log, output);
 	if (failure > 128)
 		buf_puts(output, strsignal(failure - 128));
 	return failure;
