@@ -40,6 +40,15 @@ same_as_local() {
 	jq -se 'all(.code and .pin.hash and .jail)' relayed
 }
 
+@test "a machine's options for Lean reach its broker, and the pin" {
+	server 0
+	machine one -D autoImplicit=false --no-project-options
+	mixed 2 >plans
+	submit <plans >relayed
+	jq -se 'length == 2 and all(.pin | .options == ["autoImplicit=false"] and
+		.project_options == false)' relayed
+}
+
 @test "lines that are no plans get the local verdicts and status" {
 	server 0
 	machine one

@@ -1,6 +1,7 @@
 /*
- * What reverify asks.  A job is checked again once for each policy and
- * project that a broker judged it under; a request may replace either.
+ * What reverify asks.  A job is checked again once for each policy, project and
+ * set of Lean's options that a broker judged it under; a request may replace
+ * any of them.
  */
 
 #include <errno.h>
@@ -11,6 +12,9 @@
 #include "proofgate.h"
 
 #define SURVEY_JOBS 1000
+
+/* Of a setting, in JSON: [the -D options or null, false or null]. */
+#define OPTIONS "json_extract(pin, '$.options', '$.project_options')"
 
 /* What is known of a job under one policy and project. */
 struct past {
@@ -37,7 +41,7 @@ integer(struct ledger *l, const struct json *request, const char *name)
  */
 static void
 recall(struct ledger *l, int64_t job, const char *policy, const char *project,
-    struct past *p)
+    const char *options, struct past *p)
 {
 	sqlite3_stmt *q;
 	const char *verdict;
@@ -45,13 +49,14 @@ recall(struct ledger *l, int64_t job, const char *policy, const char *project,
 	int nearest = 0;
 
 	q = sql_query(l,
-	    "SELECT 4 * (reasons != '[\"infrastructure\"]') + "
-	    "2 * (coalesce(path, name) = ?) + (coalesce(project, '') = ?), "
+	    "SELECT 8 * (reasons != '[\"infrastructure\"]') + "
+	    "4 * (coalesce(path, name) = ?) + "
+	    "2 * (coalesce(project, '') = ?) + (" OPTIONS " = ?), "
 	    "v.id, source != 'cache', verdict, pin_hash FROM verdict v "
 	    "JOIN policy p ON p.id = v.policy "
 	    "JOIN setting s ON s.id = v.setting "
 	    "WHERE job = ? ORDER BY 1 DESC, 2 DESC",
-	    "ssi", policy, project, job);
+	    "sssi", policy, project, options, job);
 	p->last = p->checked = 0;
 	p->accepted = false;
 	buf_reset(&p->pin);
@@ -95,8 +100,8 @@ op_lock(struct ledger *l, const struct json *request, struct buf *reply)
 }
 
 /*
- * {"after":JOB,"policy"?,"project"?}: the checks due for the next stretch of
- * jobs, and where to go on from, or 0.  No project is "".
+ * {"after":JOB,"policy"?,"project"?,"options"?}: the checks due for the next
+ * stretch of jobs, and where to go on from, or 0.  No project is "".
  */
 void
 op_survey(struct ledger *l, const struct json *request, struct buf *reply)
@@ -109,16 +114,18 @@ op_survey(struct ledger *l, const struct json *request, struct buf *reply)
 
 	q = sql_query(l,
 	    "SELECT DISTINCT job, coalesce(?, path, p.name), "
-	    "coalesce(?, project, ''), self_stated FROM verdict v "
+	    "coalesce(?, project, ''), self_stated, "
+	    "coalesce(?, " OPTIONS ") FROM verdict v "
 	    "JOIN job j ON j.id = v.job JOIN policy p ON p.id = v.policy "
 	    "JOIN setting s ON s.id = v.setting WHERE job > ? AND job <= ? "
 	    "AND NOT recheck AND candidate IS NOT NULL AND p.name != ''",
-	    "ttii", json_get(request, "policy"), json_get(request, "project"),
-	    after, end);
+	    "tttii", json_get(request, "policy"), json_get(request, "project"),
+	    json_get(request, "options"), after, end);
 	buf_puts(reply, ",\"checks\":[");
 	for (; sql_row(l, q); comma = ",") {
 		job = sqlite3_column_int64(q, 0);
-		recall(l, job, sql_text(q, 1), sql_text(q, 2), &past);
+		recall(l, job, sql_text(q, 1), sql_text(q, 2), sql_text(q, 4),
+		    &past);
 		buf_printf(reply,
 		    "%s{\"job\":%lld,\"self_stated\":%s,\"last\":%lld,"
 		    "\"checked\":%lld,\"accepted\":%s",
@@ -128,6 +135,7 @@ op_survey(struct ledger *l, const struct json *request, struct buf *reply)
 		    past.accepted ? "true" : "false");
 		put_string(reply, "policy", sql_text(q, 1));
 		put_string(reply, "project", sql_text(q, 2));
+		put_string(reply, "options", sql_text(q, 4));
 		put_string(reply, "pin", buf_str(&past.pin));
 		buf_putc(reply, '}');
 	}

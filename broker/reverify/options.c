@@ -38,6 +38,8 @@ static const struct option options[] = {
 	{ "sample", required_argument, NULL, 'n' },
 	{ "policy", required_argument, NULL, 'p' },
 	{ "project", required_argument, NULL, 'C' },
+	{ "define", required_argument, NULL, 'D' },
+	{ "no-project-options", no_argument, NULL, 'O' },
 	{ "verbose", no_argument, NULL, 'v' },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, 'V' },
@@ -46,6 +48,7 @@ static const struct option options[] = {
 	{ "memory", required_argument, NULL, 'm' },
 	{ "keep-order", no_argument, NULL, 'k' },
 	FLAG("all-errors"), FLAG("code"), FLAG("no-native"), FLAG("preflight"),
+	FLAG("portable"),
 	VALUE("certificate"), VALUE("conf"), VALUE("engine"),
 	VALUE("engine-idle"), VALUE("engine-memory"), VALUE("engines"),
 	VALUE("file-size"), VALUE("growth"), VALUE("import-time"),
@@ -132,6 +135,7 @@ take(struct options *o, int c, int index)
 		return -1;
 	default:
 		o->verbose |= c == 'v';
+		o->lean_options |= c == 'D' || c == 'O';
 		if (c != PASS)
 			for (index = 0; options[index].val != c; index++)
 				continue;
@@ -146,8 +150,8 @@ options_parse(struct options *o, int argc, char *argv[])
 	int c, index = 0;
 
 	o->sample = SIZE_MAX;
-	while ((c = getopt_long(
-		    argc, argv, "b:C:hj:km:n:p:t:v", options, &index)) != -1) {
+	while ((c = getopt_long(argc, argv, "b:C:D:hj:km:n:p:t:v", options,
+		    &index)) != -1) {
 		if (c == 'h' || c == 'V') {
 			fputs(c == 'h' ? usage : "reverify " VERSION "\n",
 			    stdout);

@@ -47,12 +47,41 @@ copy_string(const struct json *v)
 	return json_string(v, &text) == 0 ? text.data : NULL;
 }
 
+/* Turn a lane's recorded options into broker's.  -1 for want of memory. */
+static int
+spell_options(struct lane *lane)
+{
+	static char no_project_options[] = "--no-project-options";
+	const struct json *defines, *item, *pair;
+	struct json_doc doc = { 0 };
+	struct buf word;
+	size_t n = 0;
+	int result = 0;
+
+	pair = json_parse(&doc, lane->options, strlen(lane->options), 0);
+	defines = json_first(pair);
+	if (defines != NULL && json_is(json_next(pair, defines), JSON_BOOL))
+		lane->words[n++] = no_project_options;
+	JSON_FOREACH(item, defines) {
+		if (n == ARGS_MAX - 1)
+			break;
+		word = (struct buf){ 0 };
+		buf_puts(&word, "--define=");
+		result |= json_string(item, &word);
+		lane->words[n++] = word.data;
+	}
+	result = doc.no_memory ? -1 : result;
+	json_free(&doc);
+	return result;
+}
+
 /* Find or add the lane of a check in a survey; NULL for want of memory. */
 static struct lane *
 lane_of(struct run *r, const struct json *item)
 {
 	const struct json *policy = json_get(item, "policy");
 	const struct json *project = json_get(item, "project");
+	const struct json *options = json_get(item, "options");
 	bool self_stated = json_true(json_get(item, "self_stated"));
 	struct lane *lane;
 	size_t i;
@@ -61,6 +90,7 @@ lane_of(struct run *r, const struct json *item)
 		lane = &ITEMS(r->lanes, struct lane)[i];
 		if (json_streq(policy, lane->policy) &&
 		    json_streq(project, lane->project) &&
+		    json_streq(options, lane->options) &&
 		    lane->self_stated == self_stated)
 			return lane;
 	}
@@ -68,8 +98,10 @@ lane_of(struct run *r, const struct json *item)
 		return NULL;
 	*lane = (struct lane){ .policy = copy_string(policy),
 		.project = copy_string(project),
+		.options = copy_string(options),
 		.self_stated = self_stated };
-	if (lane->policy == NULL || lane->project == NULL)
+	if (lane->policy == NULL || lane->project == NULL ||
+	    lane->options == NULL || spell_options(lane) == -1)
 		return NULL;
 	buf_commit(&r->lanes, sizeof(*lane));
 	probe(r, lane);
@@ -134,6 +166,8 @@ queue_build(struct run *r)
 		buf_printf(request, ",\"after\":%lld", (long long)after);
 		put_override(request, "policy", r->opt.policy);
 		put_override(request, "project", r->opt.project);
+		put_override(
+		    request, "options", r->opt.lean_options ? "[]" : NULL);
 		reply = store_ask(&r->store);
 		list = json_get(reply, "checks");
 		JSON_FOREACH(item, list)

@@ -68,7 +68,8 @@ put_side(struct buf *b, const char *when, const struct json *v)
 static void
 put_cause(struct buf *b, const struct json *was, const struct json *now)
 {
-	static const char *const parts[] = { "lean", "libraries", "verifier" };
+	static const char *const parts[] = { "lean", "libraries", "verifier",
+		"engine" };
 	const struct json *x, *y;
 	size_t i, n = 0;
 

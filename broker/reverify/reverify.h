@@ -21,6 +21,7 @@ struct options {
 	int64_t deadline;    /* by now_ms(), or 0 */
 	size_t sample;
 	bool verbose;
+	bool lean_options; /* some are given, in place of the recorded ones */
 	const char *broker[ARGS_MAX]; /* options to pass on */
 	size_t broker_count;
 };
@@ -28,7 +29,9 @@ struct options {
 /* The jobs that one lexgate and one broker can judge together. */
 struct lane {
 	char *policy;
-	char *project; /* "" for none */
+	char *project;	       /* "" for none */
+	char *options;	       /* Lean's, as the ledger spells them */
+	char *words[ARGS_MAX]; /* the same for broker, up to a NULL */
 	bool self_stated;
 	bool broken;
 	struct buf settings; /* today's, as broker prints them */

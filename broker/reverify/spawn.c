@@ -167,8 +167,8 @@ run_lexgate(struct run *r, struct lane *lane, int in, int out)
 int
 run_broker(struct run *r, struct lane *lane, const char *extra, int in, int out)
 {
-	const char *argv[ARGS_MAX + 5] = { "broker" };
-	size_t n = 1 + r->opt.broker_count;
+	const char *argv[2 * ARGS_MAX + 5] = { "broker" };
+	size_t i, n = 1 + r->opt.broker_count;
 	bool project = lane != NULL && *lane->project != '\0';
 	int status;
 
@@ -177,6 +177,8 @@ run_broker(struct run *r, struct lane *lane, const char *extra, int in, int out)
 		argv[n++] = "--project";
 		argv[n++] = lane->project;
 	}
+	for (i = 0; lane != NULL && lane->words[i] != NULL; i++)
+		argv[n++] = lane->words[i];
 	argv[n] = extra;
 	if ((status = run(r, argv, in, out)) == 0)
 		return 0;

@@ -5,7 +5,7 @@ from __future__ import annotations
 import asyncio
 import math
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Literal, Union
@@ -38,6 +38,20 @@ def _amount(value: Any) -> object:
         return math.ceil(float(value))
     except (TypeError, ValueError, OverflowError):
         return value
+
+
+def _lean_arguments(lean_options: Mapping[str, object] | None,
+                    project_options: bool, portable: bool) -> list[str]:
+    """Broker's arguments for these.  Lean spells True in lower case."""
+    words = []
+    for name, value in (lean_options or {}).items():
+        text = str(value).lower() if isinstance(value, bool) else _word(value)
+        words.append(f"--define={name}={text}")
+    if not project_options:
+        words.append("--no-project-options")
+    if portable:
+        words.append("--portable")
+    return words
 
 
 def rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
@@ -75,6 +89,8 @@ class Verifier:
     form     what the model writes: "completion", "continuation" or "proof"
     project, workers, timeout, memory, ledger
              broker's -C, -j, -t (CPU seconds), -m (MiB) and -l
+    lean_options, project_options, portable
+             broker's -D (a dict), --no-project-options (False), --portable
     pin      the hash of the only pin to judge under
     server   a NATS URL: judge with "relay submit" in place of broker
     options  more arguments for broker or relay, such as ["--code"]
@@ -94,6 +110,8 @@ class Verifier:
         ledger: PathName | None = None, pin: str | None = None,
         server: str | None = None, options: Sequence[str] = (),
         bin_dir: PathName | None = None,
+        lean_options: Mapping[str, object] | None = None,
+        project_options: bool = True, portable: bool = False,
     ) -> None:
         if form not in FORMS:
             raise ValueError(f"form must be one of {FORMS}, not {form!r}")
@@ -105,9 +123,12 @@ class Verifier:
             "project": _absolute(project), "workers": _amount(workers),
             "time": _amount(timeout), "memory": _amount(memory),
             "ledger": _absolute(ledger)}
-        if server is not None and any(v is not None for v in local.values()):
-            raise ValueError("with a server, project, workers, limits and"
-                             ' ledger are for "relay serve" to choose')
+        lean = _lean_arguments(lean_options, project_options, portable)
+        if server is not None and (
+                lean or any(v is not None for v in local.values())):
+            raise ValueError("with a server, project, Lean's options, engine,"
+                             " workers, limits and ledger are for"
+                             ' "relay serve" to choose')
         flags = dict(local, pin=pin, server=server)
         self._form = form
         self._bin_dir = _absolute(bin_dir)
@@ -115,7 +136,7 @@ class Verifier:
         self._judge = ["broker"] if server is None else ["relay", "submit"]
         self._judge += [f"--{name}={value}" for name, value in flags.items()
                         if value is not None]
-        self._judge += map(_word, options)
+        self._judge += [*lean, *map(_word, options)]
 
     def verify(self, statement: str | None, completion: Completion, *,
                header: str | None = None, answer: object = None) -> Verdict:
