@@ -2,6 +2,7 @@
 # make setup-test   and those for the tests
 # make setup-lint   and those for make lint
 # make setup-bench  and those for benchmarks and fuzzing
+# make toolchains   examine each Lean in VERSIONS, which elan installs
 
 PACKAGES	:= gcc jq libbsd-dev libc6-dev libjsmn-dev libmd-dev \
 		   libmimalloc-dev libseccomp-dev libsqlite3-dev \
@@ -14,7 +15,7 @@ PACKAGES_LINT	:= clang-format clang-tidy flake8 libnats-dev mandoc mypy \
 		   shellcheck
 PACKAGES_BENCH	:= bubblewrap clang libclang-rt-dev python3
 
-.PHONY: setup setup-test setup-lint setup-bench
+.PHONY: setup setup-test setup-lint setup-bench toolchains
 
 setup-test: MORE := $(PACKAGES_TEST)
 setup-lint: MORE := $(PACKAGES_LINT)
@@ -29,7 +30,13 @@ build/lean:
 	@mkdir -p build
 	@prefix=$$(.mk/lean) && ln -sfn "$$prefix" $@
 
-# conda's Lean brings a cc of its own, which cannot see the system's libraries.
+toolchains: all
+	@.mk/toolchains build/bin/broker $(VERSIONS)
+
+# A Lean on PATH may have put its own compiler first.  Inner makes get ours.
 ifeq ($(origin CC),default)
 CC := $(or $(wildcard /usr/bin/cc),cc)
 endif
+override CC := $(shell .mk/cc $(CC))
+MAKEOVERRIDES := $(filter-out CC=%,$(MAKEOVERRIDES))
+export CC
