@@ -70,7 +70,7 @@ command_stub(const struct lean *s, const struct command *c)
 	const struct token *t = s->tokens + c->end - 1;
 	uint32_t body, stub;
 
-	t -= t->word == W_SORRY || t->word == W_ADMIT;
+	t -= token_is_sorry(t);
 	t -= t->word == W_BY;
 	if (t->word != W_ASSIGN || t < s->tokens + c->signature)
 		return NONE;
@@ -99,4 +99,21 @@ find_word(const struct lean *s, enum word word, uint32_t from, uint32_t to)
 		if (s->tokens[from].word == word)
 			return from;
 	return NONE;
+}
+
+/* The column, in characters, at which a text ends. */
+uint32_t
+column_after(const char *text, size_t len)
+{
+	uint32_t column = 0;
+
+	for (; len > 0 && text[len - 1] != '\n'; len--)
+		column += (text[len - 1] & 0xc0) != 0x80;
+	return column;
+}
+
+uint32_t
+token_column(const struct lean *s, const struct token *t)
+{
+	return column_after(s->text, t->at);
 }

@@ -17,23 +17,6 @@ struct lines {
 	bool sure;     /* one in that column does */
 };
 
-/* In characters, of the end of a text. */
-static uint32_t
-column_after(const char *text, size_t len)
-{
-	uint32_t column = 0;
-
-	for (; len > 0 && text[len - 1] != '\n'; len--)
-		column += (text[len - 1] & 0xc0) != 0x80;
-	return column;
-}
-
-uint32_t
-token_column(const struct lean *s, const struct token *t)
-{
-	return column_after(s->text, t->at);
-}
-
 static uint32_t
 least(uint32_t a, uint32_t b)
 {
@@ -134,6 +117,18 @@ choose_column(const struct lean *s, const struct token *first, uint32_t given)
 	if (given < l.step)
 		return given;
 	return indent > 0 ? indent : l.step;
+}
+
+/* Does a later line of the proof begin to the left of that column? */
+bool
+indent_falls_short(const struct lean *s, uint32_t column)
+{
+	const struct token *t = s->tokens;
+
+	while (s->ntokens > 0 && !s->too_large && (t = next_line(s, t)) != NULL)
+		if (token_column(s, t) < column)
+			return true;
+	return false;
 }
 
 /*

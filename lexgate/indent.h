@@ -5,7 +5,7 @@
 
 #include "lean.h"
 
-uint32_t token_column(const struct lean *, const struct token *);
+bool indent_falls_short(const struct lean *, uint32_t);
 bool indent_shows_tactics(const struct lean *);
 void indent_tactics(
     const struct lean *, const struct token *, uint32_t, struct buf *);

@@ -12,9 +12,10 @@
 #include "review.h"
 #include "utf8.h"
 
-/* Does a command bind the continuation's first word, as in "(h k : p)"? */
+/* Does a command bind a word of the continuation, as in "(h k : p)"? */
 static bool
-binds(const struct lean *problem, const struct command *c, const struct lean *s)
+binds(const struct lean *problem, const struct command *c, const struct lean *s,
+    uint32_t word)
 {
 	uint32_t end = c->role == CONTEXT ? c->end : c->body, i;
 	const struct token *t = problem->tokens;
@@ -24,7 +25,7 @@ binds(const struct lean *problem, const struct command *c, const struct lean *s)
 		if (!word_is(t[i].word, IS_OPENER))
 			continue;
 		for (found = false; t[i + 1].kind == K_NAME; i++)
-			found |= tokens_agree(s, 0, problem, i + 1, 1) == 1;
+			found |= tokens_agree(s, word, problem, i + 1, 1) == 1;
 		if (found && problem->text[t[i + 1].at] == ':')
 			return true;
 	}
@@ -33,17 +34,30 @@ binds(const struct lean *problem, const struct command *c, const struct lean *s)
 
 /* Is that word the name of a declaration or a variable of the problem's? */
 static bool
-is_declared(const struct problem *p, const struct lean *s)
+is_declared(const struct problem *p, const struct lean *s, uint32_t word)
 {
 	const struct lean *problem = &p->source;
 	const struct command *c, *target = problem->commands + p->last_target;
 
 	for (c = problem->commands; c < target; c++)
 		if (c->name != NONE ?
-			tokens_agree(s, 0, problem, c->name, 1) == 1 :
-			word_is(c->word, IS_SCOPING) && binds(problem, c, s))
+			tokens_agree(s, word, problem, c->name, 1) == 1 :
+			word_is(c->word, IS_SCOPING) &&
+			    binds(problem, c, s, word))
 			return true;
-	return binds(problem, target, s);
+	return binds(problem, target, s, word);
+}
+
+/* Does an earlier token of the continuation, perhaps a pattern, spell it? */
+static bool
+is_repeated(const struct lean *s, uint32_t word)
+{
+	uint32_t i;
+
+	for (i = 0; i < word; i++)
+		if (tokens_agree(s, i, s, word, 1) == 1)
+			return true;
+	return false;
 }
 
 /* P_TACTIC or P_TERM, if the continuation is plainly the one or the other. */
@@ -51,17 +65,22 @@ static enum phrase
 classify(const struct problem *p, const struct lean *s)
 {
 	enum phrase phrase;
+	uint32_t word;
 
 	if (s->ntokens == 0)
 		return P_UNKNOWN;
-	phrase = phrase_begun(s, s->tokens);
+	word = phrase_decider(s);
+	phrase = phrase_begun(s, s->tokens + word);
 	if (phrase == P_TERM || phrase == P_NOTHING)
 		return phrase;
+	if (phrase == P_TACTIC && is_repeated(s, word))
+		phrase = P_EITHER;
 	if (phrase != P_TACTIC && indent_shows_tactics(s))
 		return P_TACTIC;
-	if (is_declared(p, s))
+	if (is_declared(p, s, word))
 		return phrase == P_UNKNOWN ? P_TERM : P_EITHER;
-	return phrase;
+	return s->ntokens == 1 && phrase_is(s, s->tokens, "rfl") ? P_RFL :
+								   phrase;
 }
 
 /*
@@ -100,17 +119,12 @@ add_gap(const struct lean *s, const struct token *last, struct buf *out)
 		buf_add(out, line, (size_t)(end - line));
 }
 
-static bool
-is_sorry(const struct token *t)
-{
-	return t->word == W_SORRY || t->word == W_ADMIT;
-}
-
 /* Append the statement less any final "sorry". */
 static void
 add_stem(const struct problem *p, const struct token *last, struct buf *out)
 {
-	add_statement(p, is_sorry(last) ? last->at : token_end(last), out);
+	add_statement(
+	    p, token_is_sorry(last) ? last->at : token_end(last), out);
 	add_gap(&p->source, last, out);
 }
 
@@ -132,13 +146,17 @@ add_opening(const struct problem *p, const struct token *last,
 	const struct token *body = p->source.tokens + target->body;
 	bool stub = command_stub(&p->source, target) != NONE;
 	bool by = body[1].word == W_BY || !stub;
-	bool tactics = phrase == P_TACTIC || (by && phrase != P_TERM);
+	bool tactics =
+	    phrase == P_TACTIC || phrase == P_RFL || (by && phrase != P_TERM);
 
 	if (stub && tactics == by)
 		add_stem(p, last, out);
 	else {
 		add_statement(p, body->at, out);
 		buf_puts(out, tactics ? ":= by" : ":=");
+		/* Each "rfl" proves some goals that the other does not. */
+		if (phrase == P_RFL && !by)
+			buf_puts(out, " first | exact rfl |");
 		add_gap(&p->source, last, out);
 	}
 	return tactics;
@@ -148,8 +166,83 @@ add_opening(const struct problem *p, const struct token *last,
 static bool
 is_begun(const struct lean *s, const struct command *c)
 {
-	return command_stub(s, c) == NONE && is_sorry(s->tokens + c->end - 1) &&
+	return command_stub(s, c) == NONE &&
+	    token_is_sorry(s->tokens + c->end - 1) &&
 	    find_word(s, W_SORRY, c->body, c->end - 1) == NONE;
+}
+
+/* Of a proof such as "by intro h; sorry", the first tactic; else NULL. */
+static const struct token *
+inline_tactics(const struct lean *s, const struct command *c)
+{
+	const struct token *first = s->tokens + c->body + 2, *t;
+	const struct token *last = s->tokens + c->end - 1;
+
+	if (first[-1].word != W_BY || !phrase_is(s, last - 1, ";"))
+		return NULL;
+	for (t = first; t <= last; t++)
+		if ((t > first && t->marks & T_LINE) ||
+		    phrase_opens_block(s, t))
+			return NULL;
+	return first;
+}
+
+/*
+ * Append a statement whose tactics share a line with its "sorry", and a
+ * continuation with lines to the left of them.  The statement's tactics go on
+ * a line of their own, in the column of the continuation's.
+ */
+static void
+add_realigned(const struct problem *p, const struct token *first,
+    const struct token *last, const struct lean *s, struct buf *out)
+{
+	static struct lean laid;
+	struct buf text = { 0 };
+
+	indent_tactics(s, s->tokens, NONE, &text);
+	if (text.failed || lean_lex(&laid, text.data, text.len, false) == -1)
+		out->failed = true;
+	else {
+		add_statement(p, token_end(first - 1), out);
+		buf_printf(out, "\n%*s%.*s\n",
+		    (int)token_column(&laid, laid.tokens), "",
+		    (int)(token_end(last - 1) - first->at),
+		    p->source.text + first->at);
+		buf_add(out, text.data, text.len);
+	}
+	buf_free(&text);
+}
+
+/* Append the statement and a continuation that is valid text. */
+static void
+add_joined(const struct problem *p, const struct lean *s, struct buf *out)
+{
+	const struct lean *problem = &p->source;
+	const struct command *target = problem->commands + p->last_target;
+	const struct token *last = problem->tokens + target->end - 1;
+	const struct token *first = s->tokens, *given;
+	bool begun = is_begun(problem, target), tactics;
+
+	if (begun && (given = inline_tactics(problem, target)) != NULL &&
+	    indent_falls_short(s, token_column(problem, given))) {
+		add_realigned(p, given, last, s, out);
+		return;
+	}
+	if (begun) {
+		add_stem(p, last, out);
+		tactics =
+		    last->marks & T_LINE && !token_at_margin(problem, last);
+	} else {
+		tactics = add_opening(p, last, classify(p, s), out);
+		first += first->word == W_BY;
+		tactics |= first > s->tokens;
+	}
+	part(s->text, s->len, out);
+	if (tactics && first->kind != K_END && !s->too_large)
+		indent_tactics(
+		    s, first, begun ? token_column(problem, last) : NONE, out);
+	else
+		buf_add(out, s->text, s->len);
 }
 
 /* Append the statement and its continuation, which may be any bytes. */
@@ -157,31 +250,12 @@ void
 join(const struct problem *p, const char *text, size_t len, struct buf *out)
 {
 	static struct lean s;
-	const struct command *target = p->source.commands + p->last_target;
-	const struct token *first, *last = p->source.tokens + target->end - 1;
-	bool begun = is_begun(&p->source, target), tactics;
+	size_t valid = utf8_span(text, strnlen(text, len));
 
-	if (lean_lex(&s, text, utf8_span(text, strnlen(text, len)), false) ==
-		-1 ||
-	    lean_split(&s) == -1) {
+	if (lean_lex(&s, text, valid, false) == -1 || lean_split(&s) == -1) {
 		out->failed = true;
 		return;
 	}
-	first = s.tokens;
-	if (begun) {
-		add_stem(p, last, out);
-		tactics =
-		    last->marks & T_LINE && !token_at_margin(&p->source, last);
-	} else {
-		tactics = add_opening(p, last, classify(p, &s), out);
-		first += first->word == W_BY;
-		tactics |= first > s.tokens;
-	}
-	part(text, len, out);
-	if (tactics && first->kind != K_END && !s.too_large)
-		indent_tactics(&s, first,
-		    begun ? token_column(&p->source, last) : NONE, out);
-	else
-		buf_add(out, text, s.len);
+	add_joined(p, &s, out);
 	buf_add(out, text + s.len, len - s.len);
 }

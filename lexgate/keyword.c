@@ -41,6 +41,22 @@ open_level(const struct level *outer, const struct token *t)
 }
 
 /*
+ * A candidate can name variables "aesop" and "add", and so pass a term off as a
+ * rule.  Straight after either word, Lean's "unsafe" would be a syntax error.
+ * Later in a rule it might not be, so there it escapes the ban but still counts
+ * as code.
+ */
+static void
+demote_phase(const struct lean *s, struct token *t)
+{
+	if (t[-1].word == W_ADD || t[-1].word == W_AESOP)
+		t->word = W_NONE;
+	else if (t[-1].kind != K_SYMBOL || word_is(t[-1].word, IS_CLOSER) ||
+	    strchr(",[%", s->text[t[-1].at]) != NULL)
+		t->marks |= T_FIELD;
+}
+
+/*
  * In "aesop (add safe f, unsafe 50% g)" and "@[aesop unsafe]", the word is a
  * phase.  In parentheses within a rule it is Lean's again.
  */
@@ -65,9 +81,25 @@ demote_phases(struct lean *s)
 			    (t->word == W_AESOP || t->word == W_COMMA))
 				top->rules = t->word == W_AESOP;
 			else if (top->rules && t->word == W_UNSAFE)
-				t->word = W_NONE;
+				demote_phase(s, t);
 		}
 	}
+}
+
+/*
+ * Is it sure that no command can end with this token?  "exact" may be a
+ * variable, and even a reserved word may be a field or a constructor.
+ */
+static bool
+needs_follower(const struct token *t)
+{
+	if (!word_is(
+		t->word, IS_OPENER | IS_LEADER | IS_BINDER | IS_INTRODUCER))
+		return false;
+	return t->kind == K_SYMBOL ||
+	    (!word_is(t->word, IS_UNRESERVED) && t[-1].word != W_DOT &&
+		t[-1].word != W_PIPE_DOT && t[-1].word != W_BACKTICK &&
+		t[-1].word != W_BAR);
 }
 
 /*
@@ -86,10 +118,13 @@ must_be_name(const struct lean *s, const struct token *t)
 	if (word_is(t->word, IS_MODIFIER) && !(t[1].marks & T_LINE) &&
 	    word_is(t[1].word, IS_COMMAND | IS_MODIFIER))
 		return false;
-	return word_is(t->word, IS_COMMAND | IS_MODIFIER) &&
-	    !token_at_margin(s, t) && !(t[-1].marks & T_FIELD) &&
-	    word_is(
-		t[-1].word, IS_OPENER | IS_LEADER | IS_BINDER | IS_INTRODUCER);
+	if (!word_is(t->word, IS_COMMAND | IS_MODIFIER) ||
+	    token_at_margin(s, t))
+		return false;
+	/* A modifier that is taken for a name hides no command. */
+	return needs_follower(t - 1) ||
+	    (word_is(t->word, IS_MODIFIER) &&
+		word_is(t[-1].word, IS_UNRESERVED));
 }
 
 /* As in "exact f meta": it ends a line that holds more than modifiers. */

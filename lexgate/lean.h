@@ -110,6 +110,8 @@ uint32_t command_body(const struct lean *, const struct command *);
 uint32_t command_stub(const struct lean *, const struct command *);
 bool command_checks(const struct lean *, const struct command *);
 uint32_t find_word(const struct lean *, enum word, uint32_t, uint32_t);
+uint32_t column_after(const char *, size_t);
+uint32_t token_column(const struct lean *, const struct token *);
 
 /* compare.c */
 uint32_t tokens_agree(
@@ -140,6 +142,12 @@ static inline bool
 token_at_margin(const struct lean *s, const struct token *t)
 {
 	return t->at == 0 || s->text[t->at - 1] == '\n';
+}
+
+static inline bool
+token_is_sorry(const struct token *t)
+{
+	return t->word == W_SORRY || t->word == W_ADMIT;
 }
 
 static inline bool

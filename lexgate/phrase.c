@@ -55,6 +55,13 @@ is_in(const char *list, const struct lean *s, const struct token *t)
 	return strstr(list, word) != NULL;
 }
 
+bool
+phrase_is(const struct lean *s, const struct token *t, const char *word)
+{
+	return t->len == strlen(word) &&
+	    memcmp(s->text + t->at, word, t->len) == 0;
+}
+
 static bool
 is_bare(const struct lean *s, const struct token *t)
 {
@@ -75,6 +82,42 @@ phrase_begun(const struct lean *s, const struct token *t)
 	if (t->kind == K_NAME)
 		return is_in(links, s, t) ? P_NOTHING : P_UNKNOWN;
 	return is_in(" ( { . ", s, t) ? P_UNKNOWN : P_NOTHING;
+}
+
+/* The token after the next "word" outside brackets, or the proof's end. */
+static uint32_t
+after_next(const struct lean *s, uint32_t i, const char *word)
+{
+	while (i < s->commands[0].end && !phrase_is(s, s->tokens + i, word))
+		i = skip_brackets(s, i);
+	return i + (i < s->commands[0].end);
+}
+
+/*
+ * The token that shows whether a proof is a term or tactics.  That is its
+ * first, unless it is "open ... in", "set_option ... in" or "match": then it is
+ * the first of what they hold, passing over arms such as a lone "rfl".
+ */
+uint32_t
+phrase_decider(const struct lean *s)
+{
+	const struct token *t = s->tokens;
+	enum phrase phrase;
+	uint32_t i = 0;
+
+	while (s->ncommands > 0 && i < s->commands[0].end) {
+		phrase = phrase_begun(s, t + i);
+		if (phrase == P_TACTIC || phrase == P_TERM)
+			return i;
+		if (t[i].word == W_OPEN || t[i].word == W_SET_OPTION)
+			i = after_next(s, i, "in");
+		else if (phrase_is(s, t + i, "match") ||
+		    (i > 0 && t[i + 1].word == W_BAR))
+			i = after_next(s, i, "=>");
+		else
+			return phrase == P_NOTHING ? 0 : i;
+	}
+	return 0;
 }
 
 /* Do tactics with a column of their own follow it? */

@@ -20,6 +20,7 @@ struct splitter {
 	uint32_t first;	    /* of what would belong to a command, if one came */
 	uint32_t modifiers; /* of that, the part after any "... in" */
 	uint32_t mutual;
+	uint32_t by;   /* the last command has no "by" before this token */
 	bool complete; /* the last command can take no more tokens */
 	unsigned depth;
 	struct scope scopes[SCOPES_MAX + 1];
@@ -106,8 +107,32 @@ skip_simple(const struct lean *s, uint32_t i)
 	return (uint32_t)(t - s->tokens);
 }
 
+/*
+ * "#check" is a tactic too.  It is a command if no tactic block is open, if
+ * the block is a lone "sorry", or if it is no deeper than the last command.
+ */
 static bool
-is_head(const struct splitter *sp, uint32_t i)
+check_is_command(struct splitter *sp, uint32_t i)
+{
+	const struct lean *s = sp->s;
+	const struct token *t = s->tokens + i;
+	const struct token *line =
+	    sp->first != NONE ? s->tokens + sp->first : t;
+
+	if (sp->complete || token_at_margin(s, t))
+		return true;
+	while (sp->by < i && s->tokens[sp->by].word != W_BY)
+		sp->by++;
+	if (sp->by == i ||
+	    (s->tokens + sp->by + 2 == line && token_is_sorry(line - 1)))
+		return true;
+	return line->marks & T_LINE &&
+	    token_column(s, line) <=
+	    token_column(s, s->tokens + s->commands[s->ncommands - 1].first);
+}
+
+static bool
+is_head(struct splitter *sp, uint32_t i)
 {
 	const struct token *t = sp->s->tokens + i;
 
@@ -120,10 +145,8 @@ is_head(const struct splitter *sp, uint32_t i)
 		return true;
 	case W_DERIVING:
 		return t[1 + (t[1].word == W_NONCOMPUTABLE)].word == W_INSTANCE;
-	case W_CHECK: /* which is a tactic too */
-		return sp->complete || token_at_margin(sp->s, t) ||
-		    (sp->first != NONE &&
-			token_at_margin(sp->s, sp->s->tokens + sp->first));
+	case W_CHECK:
+		return check_is_command(sp, i);
 	}
 	if (word_is(t->word, IS_SOFT))
 		return t[1].kind == K_NAME &&
@@ -243,6 +266,7 @@ begin(struct splitter *sp, uint32_t head, unsigned word)
 		.word = (uint16_t)word };
 	s->ncommands++;
 	sp->first = sp->modifiers = NONE;
+	sp->by = head;
 	sp->complete = false;
 	return c;
 }
@@ -332,7 +356,7 @@ lean_split(struct lean *s)
 	sp.s = s;
 	sp.first = sp.modifiers = sp.mutual = NONE;
 	sp.complete = true;
-	sp.depth = 0;
+	sp.by = sp.depth = 0;
 	sp.scopes[0] = (struct scope){ TOP_LEVEL, NONE };
 	while (i < s->ntokens && !s->too_large) {
 		t = s->tokens + i;

@@ -107,6 +107,8 @@ static const struct {
 	{ IS_INTRODUCER,
 	    "∀ ∃ λ abbrev at def fun lemma namespace obtain open rcases rintro "
 	    "specialize theorem unfold using" },
+	{ IS_UNRESERVED,
+	    "apply exact lemma obtain rcases refine rintro specialize unfold" },
 	{ IS_COMMAND | IS_CODE | IS_HASH_PREFIX,
 	    "#align_import #find_home #long_names #minimize_imports #noalign "
 	    "#push_neg #redundant_imports #show_unused #unfold? "

@@ -105,6 +105,7 @@ enum trait {
 	IS_SORRY = 1 << 19,	  /* leaves a proof out */
 	IS_UNSETTLED = 1 << 20,	  /* a name in some releases or libraries */
 	IS_INTRODUCER = 1 << 21,  /* a name, a pattern or a term must follow */
+	IS_UNRESERVED = 1 << 22,  /* a leader or introducer, but also a name */
 
 	/* After the lexer, most passes look at no other words than these. */
 	IS_NOTABLE = IS_COMMAND | IS_MODIFIER | IS_CODE | IS_WATCHED

@@ -62,3 +62,31 @@ ENDINGS=(':= by sorry' $':= by\n  sorry' $':= by\n  sorry\n' ':= sorry' ':= by' 
 	expect compile_error "trivial $a x" continuation
 	check strict
 }
+
+@test "rfl, match and open ... in are read by what they hold, however the statement ends" {
+	local ending
+	for ending in ':= by sorry' $':= by\n  sorry' ':= sorry' ':=' $':=\n  sorry'; do
+		problem "theorem t (p : Prop) : p ↔ p $ending"
+		expect accept rfl continuation
+		expect accept $'  rfl\n' continuation
+		expect accept 'open Nat in exact Iff.rfl' continuation
+		expect accept $'  set_option maxRecDepth 99 in\n  Iff.rfl' continuation
+		problem "theorem t (n : Nat) : n = n $ending"
+		expect accept $'  match n with\n  | 0 => rfl\n  | k + 1 => simp' continuation
+		expect accept $'  match n with\n  | 0 => rfl\n  | k + 1 => Eq.refl _' continuation
+	done
+	problem $'def P := 1 = 1\ntheorem t : P := sorry' && expect accept rfl continuation
+	problem 'theorem t (p : Prop) (h : p ∧ p) : p :='
+	expect accept ' match h with | ⟨first, _⟩ => first' continuation
+	judge strict
+}
+
+@test "tactics on the line of the sorry are continued on several lines" {
+	local text
+	problem 'theorem t (p q : Prop) : p → q → p := by intro h; sorry'
+	for text in 'intro k; exact h' $'intro k\n  exact h' $'intro k\nexact h' \
+		$'\n    -- Now q.\n    intro k\n    exact h' "intro k$(printf '\n%41s' '')exact h"; do
+		expect accept "$text" continuation
+	done
+	judge strict
+}

@@ -293,13 +293,13 @@ HEADER=$'import Std\nset_option maxHeartbeats 0\nopen Nat\ndef f := 1\n'
 	local rule helper=$' theorem h : 1 = 1 := rfl\n'$GOOD
 	for rule in '(add safe f, unsafe 50% g)' '(add 50% unsafe g)' \
 		'(config := {}) (add safe f) (add [safe cases, unsafe 5% apply] g)'; do
-		expect false "${BY}aesop $rule"
-		expect false "${BY}exact (by aesop? $rule)"
+		expect plan "${BY}aesop $rule"
+		expect plan "${BY}exact (by aesop? $rule)"
 	done
-	expect false "@[simp, aesop unsafe 50%]$helper"
-	expect false "@[aesop [safe cases, unsafe 50% apply]]$helper"
-	expect false "attribute [local aesop 50% unsafe] f $GOOD"
-	check relaxed .plan.runs_code
+	expect plan "@[simp, aesop unsafe 50%]$helper"
+	expect plan "@[aesop [safe cases, unsafe 50% apply]]$helper"
+	expect plan "attribute [local aesop 50% unsafe] f $GOOD"
+	check relaxed
 	expect banned:unsafe "${BY}aesop (add safe (unsafe f))"
 	expect banned:unsafe "${BY}aesop (config := unsafe c)"
 	expect banned:unsafe "${BY}aesop; exact (add unsafe f)"
@@ -315,4 +315,18 @@ HEADER=$'import Std\nset_option maxHeartbeats 0\nopen Nat\ndef f := 1\n'
 	assert_equal "$(name_of ./strict) $(name_of ./link) $(name_of strict)" './strict ./strict strict'
 	echo 'base open' >open
 	assert_equal "$(name_of ./open)" open
+}
+
+@test "a variable with a tactic's name hides no keyword from the bans" {
+	local before
+	for before in exact obtain lemma '(x).then' 'x |>.at' '`fun'; do
+		expect banned:coinductive "theorem a : A := $before coinductive C : Prop $GOOD"
+		expect banned:set_library_suggestions "theorem a : A := $before"$'\n set_library_suggestions f\n'"$GOOD"
+	done
+	expect banned:unsafe "${BY}exact aesop (add <| unsafe f)"
+	expect banned:unsafe "${BY}exact aesop (add fun _ => unsafe f)"
+	check strict
+	expect true "${BY}exact aesop (add f, unsafe g)"
+	expect false "${BY}aesop (add unsafe g)"
+	check open .plan.runs_code
 }

@@ -256,3 +256,20 @@ ASKS='theorem t : t_solution = 2 * 21'
 	expect "$a | <$k> | $GOOD | <$m>" "$a $k $GOOD $m"
 	check_steps strict
 }
+
+@test "an indented check after a sorry is no part of the target" {
+	local body check
+	for check in '#check f' '#eval f' 'open Nat in #check f'; do
+		for body in sorry 'by sorry' $'by\n    sorry'; do
+			problem "  def f : Nat := $body"$'\n  '"$check"
+			expect plan '  def f : Nat := 1'
+			expect plan $'  def f : Nat := by\n    exact 1\n  '"$check"
+			problem "def f : Nat := $body"$'\n  '"$check"
+			expect plan $'def f : Nat := 1\n  '"$check"
+		done
+	done
+	check strict
+	problem "$BY"$'have h : True := by sorry\n  #check h\n  exact h'
+	expect 'target: theorem t : True := by sorry' "$GOOD"
+	check_pieces strict
+}
