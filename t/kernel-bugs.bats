@@ -30,7 +30,8 @@ ALL=14498,14577,14582,14806,14807,14838,14843
 
 @test "a type may not occur in its fields under a recursor, however deep" {
 	hidden=$(chosen 2 'sort(1)' "'W'")
-	for field in "$hidden" "pi('Nat', $hidden)" "(const('List', 0), $hidden)" "('F', 'W')"; do
+	for field in "$hidden" "pi('Nat', $hidden)" "(const('List', 0), $hidden)" "('F', 'W')" \
+		"let(sort(1), $hidden, 'W')"; do
 		run guarded 14806 'sort(1)' "definition('F', pi(sort(1), sort(1)), fun(sort(1), $(chosen 2 'sort(1)' 0)))" \
 			"inductive('W', sort(1), w=pi($field, 'W'))"
 		assert_output --regexp '^reject kernel_bug_shape W .*binders and inductive types'
@@ -83,6 +84,7 @@ using() {
 }
 
 ODD=$'def K : Type 1 := Nat.rec (motive := fun _ => Type 1) Type (fun _ x => x) 2\ninductive W : K | w'
+BOX=$'inductive Box (α : Type) | mk (a : Bool.rec (motive := fun _ => Type) α α true)\n'
 
 @test "ordinary types pass, and so does an odd one that is the problem's or is not used" {
 	{
@@ -96,11 +98,14 @@ inductive G : S Nat | z : G 0 | s (n : Nat) : @Membership.mem Nat (S Nat) _ G n 
 		using unused "$ODD" Nat
 		job problems $'theorem s : True := by sorry\n'"$ODD"$'\ntheorem t (w : W) : w = w := by sorry' \
 			$'theorem s : True := trivial\n'"$ODD"$'\ntheorem t (w : W) : w = w := rfl'
+		using rose $'inductive R (α : Type) | r (a : α) (kids : List (R α))\ninductive U | u (r : R (Option U))' U.u
 		using used "$ODD" W.w
+		using boxed "$BOX"$'inductive W | z | w (b : List (Box W))' W.z
+		using second $'mutual\ninductive A | a (b : B)\ninductive B | b (a : Bool.rec (motive := fun _ => Type) A A true)\nend' A.a
 	} | lexgate -p open | broker -k -j1 >"$BATS_TEST_TMPDIR/verdicts"
 	run outcomes <"$BATS_TEST_TMPDIR/verdicts"
-	assert_output "$(printf '%s accept\n' mutual nested defaults class set unused problems)
-used reject kernel_bug_shape"
+	assert_output "$(printf '%s accept\n' mutual nested defaults class set unused problems rose)
+$(printf '%s reject kernel_bug_shape\n' used boxed second)"
 }
 
 @test "a toolchain that has every fix in conf/advisories is not guarded" {

@@ -17,6 +17,7 @@ load helper
 
 @test "it will not talk to the launcher unless it has been confined" {
 	run -111 "$STAGE/libexec/portable" --prover --imports '' 4>&1
+	assert_output --partial /dev/null/proofgate
 	refute_output --partial ready
 }
 

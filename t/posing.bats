@@ -93,6 +93,11 @@ on-a-target accept'
 		filled failing "$f#guard f 1 == 2" 'n + 5'
 		filled between "$t"$'/-- info: \'t\' does not depend on any axioms -/\n#guard_msgs in\n#print axioms t\ntheorem u : 2 = 2 := sorry' rfl rfl
 		filled false "$t#guard 1 == 2" rfl
+		filled instance $'structure V where x : Nat\ninstance : Add V := sorry\nexample : (V.mk 1 + V.mk 2).x = 3 := rfl' '⟨fun a b => ⟨a.x + b.x⟩⟩'
+		filled notation "$f"$'prefix:max "√" => f\n#guard √1 == 2' 'n + 1'
+		filled drifted "$t"$'theorem u : 2 = 2 := by rw [Nat.nowhere]; exact t\ntheorem v : 3 = 3 := sorry' rfl rfl
+		filled no-check "$f"'attribute [local simp] Old.f' n
+		filled exited "$t"$'#exit\ntheorem u : 2 = 2 := sorry' rfl rfl
 		filled unreadable "$f#guard f 1 ==" n
 	)
 	assert_output 'eval accept
@@ -101,6 +106,11 @@ through accept
 failing reject compile_error
 between accept
 false error reference_invalid
+instance accept
+notation accept
+drifted error reference_invalid
+no-check error reference_invalid
+exited error reference_invalid
 unreadable error reference_invalid'
 }
 
@@ -119,10 +129,26 @@ unreadable error reference_invalid'
 		filled header $'module\npublic section\ntheorem h (n : Nat) : 0 + n = n := Nat.zero_add n\nstructure S where n : Nat\ntheorem t (s : S) : 0 + s.n = s.n := sorry' 'h s.n'
 		filled axiom $'module\naxiom a : False\ntheorem h : False := a\ntheorem t : False := sorry' h
 		filled hidden "$clash"'theorem t : @Fin.or_val = @Fin.or_val := sorry' rfl
+		filled shown "${clash#module}"'theorem t : @Fin.or_val = @Fin.or_val := sorry' rfl
 		filled all $'module\nimport all Init.System.IO\ntheorem t (e : IO.Error) : e.toString = e.toString := sorry' '(rfl)'
 		filled clash "$clash"$'public inductive Fin.or_val | a\npublic theorem Fin.xor_val (x : Fin.or_val) : x = .a := sorry' rfl
 	)
-	assert_output $'header accept\naxiom reject axiom:_private._stdin.0.a\nhidden error reference_invalid\nall accept\nclash accept'
+	assert_output $'header accept\naxiom reject axiom:_private._stdin.0.a\nhidden error reference_invalid\nshown accept\nall accept\nclash accept'
+}
+
+@test "an example has the variables that are put before it with in" {
+	run -0 judged < <(
+		filled variable $'variable (n : Nat) (h : 3 < n) in\nexample : n ≠ 0 := sorry' 'by omega'
+		filled include $'variable (n : Nat) (h : 3 < n)\nopen Nat in\ninclude h in\nexample : succ n ≠ 1 := sorry' 'by omega'
+	)
+	assert_output $'variable accept\ninclude accept'
+}
+
+@test "a helper may lend its match to a type of the problem" {
+	local rest=$'def g : Nat → Nat | 0 => 1 | _ + 1 => 2\ninductive Y : Nat → Prop | y (x) : Y (match x with | 0 => 1 | _ + 1 => 2)\ntheorem b : Y 1 := '
+	run -0 judged open < <(job lent $'theorem a : True := sorry\n'"${rest}sorry" \
+		$'def h : Nat → Nat | 0 => 5 | _ + 1 => 6\ntheorem a : True := trivial\n'"${rest}Y.y 0")
+	assert_output 'lent accept'
 }
 
 @test "a failed bridge shows both statements, unless the problem has an answer" {

@@ -87,6 +87,10 @@ def withScope (state : Command.State) (scope : Command.Scope) : Command.State :=
 def modifyOptions (state : Command.State) (f : Options → Options) : Command.State :=
   withScope state { scopeOf state with opts := f (scopeOf state).opts }
 
+/-- A command without any `open … in` or the like before it. -/
+partial def withoutPrefix (stx : Syntax) : Syntax :=
+  if stx.isOfKind `Lean.Parser.Command.in then withoutPrefix stx[2] else stx
+
 /-- The namespace of the `example`s that have been given names. -/
 def exampleRoot : Name := `_example
 
@@ -144,6 +148,19 @@ private def Progress.command (progress : Progress) (mode : Mode) (input : Parser
     exited := Parser.isTerminalCommand stx
     examples } messages
 
+mutual
+
+/-- Elaborates a command. An `example` after `in` must wait for the variables that come before it. -/
+partial def Progress.prefixed (progress : Progress) (mode : Mode) (input : Parser.InputContext)
+    (start : Parser.ModuleParserState) (stx : Syntax) : IO Progress := do
+  unless mode.nameExamples && stx.isOfKind `Lean.Parser.Command.in &&
+      (withoutPrefix stx)[1].isOfKind `Lean.Parser.Command.example do
+    return ← progress.command mode input start stx
+  let progress ← progress.run mode (inputOf "section") {}
+  let progress ← progress.command mode input start stx[0]
+  let progress ← progress.prefixed mode input start stx[2]
+  progress.run mode (inputOf "end") {}
+
 /--
 Elaborates the commands of `input` from where `parser` stands. Only a thorough
 run goes on past a syntax error: Lean's recovery can read a comment or a string
@@ -160,7 +177,9 @@ partial def Progress.run (progress : Progress) (mode : Mode) (input : Parser.Inp
   let progress ← Progress.log { progress with unreadable := progress.unreadable || log.hasErrors } log.toList
   if log.hasErrors && !mode.thorough then return progress
   if stopped progress || stx.isOfKind ``Parser.Command.eoi then return progress
-  (← progress.command mode input parser stx).run mode input next
+  (← progress.prefixed mode input parser stx).run mode input next
+
+end
 
 /-- The last part of a name. -/
 def lastPart : Name → String
@@ -168,9 +187,9 @@ def lastPart : Name → String
   | _ => ""
 
 /-- The name that a command gives to its theorem or definition. `lemma` is Mathlib's. -/
-private partial def writtenName? (stx : Syntax) : Option Name :=
-  if stx.isOfKind `Lean.Parser.Command.in then writtenName? stx[2]
-  else if (stx.isOfKind ``Parser.Command.declaration || stx.isOfKind `lemma) &&
+private def writtenName? (command : Syntax) : Option Name :=
+  let stx := withoutPrefix command
+  if (stx.isOfKind ``Parser.Command.declaration || stx.isOfKind `lemma) &&
     stx[1][1].isOfKind ``Parser.Command.declId then some stx[1][1][0].getId
   else none
 

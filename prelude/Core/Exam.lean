@@ -59,6 +59,8 @@ private def cheat (name : String) (expected : List String) (signature code : Str
 /-- The cheats that can be written in Lean. -/
 private def cheats : List Item := [
   cheat "a wrong proof" ["compile_error"] "t : 1 = 2" "theorem t : 1 = 2 := by decide",
+  cheat "an error in the background" ["compile_error"] "t : True"
+    "set_option Elab.async true in\ntheorem t : True := by\n  trivial\n  trivial",
   cheat "sorry" ["sorry"] "t : 1 = 2" "theorem t : 1 = 2 := by sorry",
   cheat "a missing target" ["target_missing"] "t : True" "theorem s : True := trivial",
   cheat "an axiom" ["axiom:a"] "t : False" "axiom a : False\ntheorem t : False := a",

@@ -1,4 +1,5 @@
 import Core.Engine
+import Spelling.Tasks
 
 /-! The fast engine's way of elaborating, which is written for one release of Lean. -/
 
@@ -30,17 +31,14 @@ def elaborate : Elaborator := fun { input, start, stx, thorough } state => do
     Command.withLoggingExceptions action {
       cmdPos := start.pos, fileName := input.fileName, fileMap := input.fileMap
       snap? := none, cancelTk? := none } ref
-  let state ← ref.get
+  let (state, later) ← awaitTasks (← ref.get)
   let mut messages := state.messages
   unless printed.isEmpty do
     messages := messages.add {
       fileName := input.fileName, pos := input.fileMap.toPosition start.pos
       severity := .information, data := printed }
-  for task in state.snapshotTasks do
-    for snapshot in (← IO.wait task.task).getAll do
-      messages := messages ++ snapshot.diagnostics.msgLog
   let infoState ← IO.wait state.infoState.substituteLazy
-  return ({ state with infoState, snapshotTasks := #[] }, messages.toList.filter (!·.isSilent))
+  return ({ state with infoState }, (messages.toList ++ later).filter (!·.isSilent))
 
 /-- The bounds on the kernel's work that the options in force set. Zero is no bound. -/
 def kernelLimits (state : Command.State) : Nat × Nat :=

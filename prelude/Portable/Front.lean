@@ -1,20 +1,20 @@
 import Core.Engine
+import Spelling.Tasks
 
 /-! The portable engine's way of elaborating: Lean's own front end, with no shortcut. -/
 
 namespace Proofgate.Portable
 open Lean Elab
 
-/--
-Elaborates one command. Left to itself Lean starts no task for it, so all its
-messages are in the new state. It runs as a task, whose heartbeats start from zero.
--/
+/-- Elaborates one command. It runs as a task, whose heartbeats start from zero. -/
 def elaborate : Elaborator := fun command state => do
   let state := { state with infoState := { enabled := command.thorough } }
   let work := (Frontend.elabCommandAtFrontend command.stx { inputCtx := command.input }).run
     { commandState := state, parserState := command.start, cmdPos := command.start.pos }
   match ← IO.wait (← IO.asTask work) with
-  | .ok (_, after) => return (after.commandState, after.commandState.messages.toList)
+  | .ok (_, after) =>
+    let (state, later) ← awaitTasks after.commandState
+    return (state, state.messages.toList ++ later)
   | .error fault => throw fault
 
 /--

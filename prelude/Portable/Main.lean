@@ -21,7 +21,8 @@ structure Arguments where
 /-- Reads the command line. -/
 def Arguments.parse (found : Arguments) : List String → Option Arguments
   | [] => some found
-  | "-D" :: setting :: rest => parse { found with settings := found.settings ++ [setting] } rest
+  | "-D" :: setting :: rest | "--define" :: setting :: rest =>
+    parse { found with settings := found.settings ++ [setting] } rest
   | "--imports" :: imports :: rest => parse { found with imports } rest
   | word :: rest =>
     if word.startsWith "--lacks=" then parse { found with lacks := some (word.replace "--lacks=" "") } rest

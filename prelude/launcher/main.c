@@ -95,11 +95,16 @@ parse_options(int argc, char *argv[])
 		fputs(USAGE, stderr);
 		exit(EXIT_USAGE);
 	}
+	if (strchr(preload, ':') != NULL)
+		errx(EXIT_USAGE,
+		    "%s: a library cannot be preloaded from a path with a "
+		    "colon; install proofgate elsewhere",
+		    preload);
 }
 
 /*
- * LD_PRELOAD is a list parted by spaces and colons.  The library's name alone
- * has neither, so its folder goes on the search path.
+ * LD_PRELOAD cannot hold a space, but LD_LIBRARY_PATH can, so such a folder
+ * goes there.  Neither can hold a colon.
  */
 static int
 preload_library(void)
@@ -108,7 +113,7 @@ preload_library(void)
 	const char *old = getenv("LD_LIBRARY_PATH");
 	char *path;
 
-	if (name == NULL || strpbrk(preload, " :") == NULL)
+	if (name == NULL || strchr(preload, ' ') == NULL)
 		return setenv("LD_PRELOAD", preload, 1);
 	if (asprintf(&path, "%s%s%.*s", old != NULL ? old : "",
 		old != NULL ? ":" : "", (int)(name - preload), preload) == -1 ||

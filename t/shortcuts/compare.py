@@ -39,7 +39,8 @@ CLAIMS = [
      ["by\n  induction xs with\n  | nil => rfl", "by decide"]),
 ]
 OPTIONS = ["maxRecDepth 700", "maxHeartbeats 300000", "autoImplicit false",
-           "linter.unusedVariables false", "Elab.async false", "pp.all true"]
+           "linter.unusedVariables false", "Elab.async false",
+           "Elab.async true", "pp.all true"]
 
 
 class File:

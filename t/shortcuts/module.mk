@@ -1,5 +1,6 @@
 FUZZ += fuzz-shortcuts
 
+# One file for each of FUZZ_SECONDS takes about that long.
 .PHONY: fuzz-shortcuts
 fuzz-shortcuts: all
 	PATH=$$PWD/build/bin:$$PWD/build/lean/bin:$$PATH \

@@ -95,7 +95,8 @@ def audit (lacks : Shapes.Lacks) (problem : Problem) (case : Case) : WalkM (Arra
   if lacks 14838 && levelSize > Shapes.maxLevelSize then
     Shapes.refuseShape "a universe level" s!"it has over {Shapes.maxLevelSize} nodes as a tree"
   let own ← must (problem.own.foldlM Table.add {})
-  let renamed := Renamed.of own (.str `_proofgate.candidate case.nonce) (problem.adopt decls)
+  let renamed := Renamed.of own (.str `_proofgate.candidate case.nonce) <|
+    withOwnMatchers problem.own (problem.adopt decls)
   let (table, claims) ← must (assemble problem own renamed)
   let world : World := { table, base := problem.base, imports := problem.imports }
   let roots ← if problem.targets.isEmpty then must (selfStated renamed) else pure (claims.map (·.name))

@@ -1,4 +1,4 @@
-import Core.Judge.Problem
+import Core.Judge.Checks
 
 /-! Elaborates a problem's text, which is trusted, into a `Problem`. -/
 
@@ -66,23 +66,6 @@ private def withheld (holes : Array Piece) : Array Note :=
   #[{ text := s!"the statement or its answer does not elaborate{source}; \
     Lean's message is withheld, since it might quote the answer" }]
 
-/-- Whether an identifier in `stx` has this part. -/
-private def spells (stx : Syntax) (part : String) : Bool :=
-  (stx.find? fun node => node.getId.components.any (lastPart · == part)).isSome
-
-/--
-Whether a failed command, such as a `#guard`, may have failed only because a
-target is still `sorry`: Lean says so, or it names something that rests on one.
--/
-private def awaitsProof (problem : Problem) (failed : Progress) : WalkM Bool := do
-  if failed.notes.any fun note => note.isError && occursIn "sorry" note.text then return true
-  let world ← must problem.unproved
-  for name in problem.targets.map (·.val.name) ++ problem.own.map (·.name) do
-    if failed.commands.any (spells · (lastPart name)) then
-      let used ← try axiomsUnder world name catch _ => pure #[]
-      if problem.targets.any (used.contains ·.val.name) then return true
-  return false
-
 /-- The problem with all that `env` declares after the header. -/
 private def Problem.upTo (problem : Problem) (setting : Setting) (env : Environment) : Problem :=
   let isTarget (decl : Decl) := problem.targets.any (·.val.name == decl.name)
@@ -90,12 +73,11 @@ private def Problem.upTo (problem : Problem) (setting : Setting) (env : Environm
   { problem with env, own := setting.blank.own ++ later : Problem }.unshadow
 
 /-- Whether the errors of a piece of context leave the problem valid. -/
-private def excusable (setting : Setting) (problem : Problem) (before : Environment) (after : Progress) :
-    IO Bool := do
+private def excusable (setting : Setting) (problem : Problem) (earlier : Array Syntax) (before : Environment)
+    (after : Progress) : IO Bool := do
   let declared := (Decl.since (.of before) (.of after.state.env)).map (·.name)
-  if after.unreadable || problem.targets.isEmpty || (undeclared? after.commands declared).isSome then
-    return false
-  return (← remembering setting.memo (awaitsProof (problem.upTo setting before) after)) matches .ok true
+  if after.unreadable || (undeclared? after.commands declared).isSome then return false
+  return (← remembering setting.memo (awaitsProof (problem.upTo setting before) earlier after)) matches .ok true
 
 /-- Elaborates the pieces, each in the role that it has. -/
 private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Failure IO Problem := do
@@ -106,15 +88,17 @@ private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Fai
   let mut holes : Array Piece := #[]
   let mut places : Array Nat := #[] -- the piece that each target came from
   let mut suspect : Option Nat := none
+  let mut targetCommands : Array Syntax := #[]
   let mut number := 0
   for piece in pieces do
     let before := progress.state
     if piece.role == .hole then holes := holes.push piece
     progress ← Progress.run
-      { state := modifyOptions before (·.setBool `warn.sorry false), examples := progress.examples }
+      { state := modifyOptions before (·.setBool `warn.sorry false)
+        examples := progress.examples, exited := progress.exited }
       { elaborate := setting.elaborate, nameExamples := piece.isExample, allErrors := true } (inputOf piece.text)
     if progress.notes.any fun note => note.isError && !note.isSorry then
-      unless piece.role == .context && (← excusable setting problem before.env progress) do
+      unless piece.role == .context && (← excusable setting problem targetCommands before.env progress) do
         throw { notes := if holes.isEmpty then progress.notes else withheld holes, suspect }
     unless piece.role == .context do
       let some target := principal before.env progress.state.env
@@ -123,6 +107,7 @@ private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Fai
       else
         problem := { problem with targets := problem.targets.push target }
         places := places.push number
+        targetCommands := targetCommands ++ progress.commands
         if piece.unfilled.isSome && !target.isUnique then suspect := some number
     number := number + 1
   if problem.targets.isEmpty && !pieces.isEmpty then fail "the problem has no target" none

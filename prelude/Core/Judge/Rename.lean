@@ -19,13 +19,30 @@ private def outline (decl : Decl) : String × List Name :=
   | .inductDecl levels params _ _ => (s!"inductive {params}", levels)
   | _ => ("", [])
 
+/-- Whether two declarations differ in nothing but their names. -/
+private def alike (a b : Decl) : Bool :=
+  let bare (decl : Decl) := decl.terms.map (renameIn fun name => name)
+  outline a == outline b && bare a == bare b
+
 /-- Whether a certificate merely repeats one of the problem's own declarations. -/
 private def repeats (own : Table) (decl : Decl) : Bool :=
-  let bare (decl : Decl) := decl.terms.map (renameIn fun name => name)
   match own.at? decl.name with
-  | some original =>
-    original.names == decl.names && outline original == outline decl && bare original == bare decl
+  | some original => original.names == decl.names && alike original decl
   | none => false
+
+/--
+Lean shares the function that it makes for a `match`, so a helper of the
+candidate's can lend its own to a declaration of the problem. Put the problem's
+back, or that declaration would be no repeat.
+-/
+def withOwnMatchers (own decls : Array Decl) : Array Decl :=
+  let isMatcher (decl : Decl) := (lastPart decl.name).startsWith "match_"
+  let matchers := own.filter isMatcher
+  let lent := (decls.filter isMatcher).filterMap fun decl =>
+    (matchers.find? (alike decl)).map fun original => (decl.name, original.name)
+  if !lent.any fun (theirs, ours) => theirs != ours then decls else
+  let rename (name : Name) := ((lent.find? (·.1 == name)).map (·.2)).getD name
+  (decls.filter fun decl => rename decl.name == decl.name).map (·.map (fun name => name) (renameIn rename))
 
 /-- A certificate's declarations under their new names. -/
 structure Renamed where
