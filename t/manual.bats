@@ -2,9 +2,10 @@
 
 load helper
 
-# examples PAGE: print the literal blocks of its EXAMPLES section, as sh.
+# examples PAGE [KIND]: print the blocks of its EXAMPLES section.  The literal
+# ones are sh, and the unfilled ones are lines that this prints.
 examples() {
-	sed -n '/^\.Sh EXAMPLES/,/^\.Sh [^E]/{ /^\.Bd -literal/,/^\.Ed/{ /^\./!p } }' "$1" |
+	sed -n '/^\.Sh EXAMPLES/,/^\.Sh [^E]/{ /^\.Bd -'"${2:-literal}"'/,/^\.Ed/{ /^\./!p } }' "$1" |
 		sed 's/\\&//g; s/\\(dq/"/g; s/\\(aq/'\''/g; s/\\(ga/`/g; s/\\-/-/g; s/\\e/\\/g'
 }
 
@@ -18,6 +19,9 @@ examples() {
 		echo "examples of $page"
 		PYTHONPATH=$TOP/broker/python run sh -e script 3>&-
 		assert_success
+		while IFS= read -r line; do
+			assert_line "$line"
+		done < <(examples "$page" unfilled)
 	done
 }
 
