@@ -1,12 +1,14 @@
 """Rows and settings mean to Python what they mean to the shell."""
 
+import asyncio
 import json
+import pickle
 import re
 import subprocess
 import unittest
 from pathlib import Path
 
-from proofgate import trl, verl
+from proofgate import _jobs, trl, verl
 from support import (CLAIM, GOOD, SCRIPTED, STATEMENT, fenced, scripted,
                      verl_settings)
 
@@ -62,6 +64,40 @@ class Rows(unittest.TestCase):
             None, [row["completion"] for row in ROWS], [None] * len(ROWS),
             ROWS, **settings)
         self.assertEqual([score["score"] for score in scores], [1] * len(ROWS))
+
+    def test_the_columns_for_a_statement_are_lexgates_in_its_order(self):
+        source = Path(__file__).parents[2].glob("lexgate/**/layout.c")
+        listed = re.search(r'\{ "statement",\s+\{(.*?)\}',
+                           next(source).read_text(), re.S)
+        self.assertEqual(tuple(re.findall(r'"(.*?)"', listed[1])),
+                         _jobs.STATEMENT_COLUMNS)
+
+    def test_a_stand_in_for_the_verifier_gets_every_batch(self):
+        seen = []
+
+        class StandIn:
+            def verify_batch(self, statements, completions, *, headers,
+                             answers):
+                seen.append(statements)
+                return verifier.verify_batch(
+                    pickle.loads(pickle.dumps(statements)), completions,
+                    headers=headers, answers=answers)
+
+            async def verify_batch_async(self, **batch):
+                return self.verify_batch(**batch)
+
+        with scripted() as verifier:
+            reward = trl.ProofReward(StandIn())
+            self.assertEqual(call(reward, ROWS[1:3]), [1, 1])
+            self.assertEqual(
+                asyncio.run(call(reward.score_async, ROWS[1:3])), [1, 1])
+        self.assertEqual(seen, [[WHOLE, STATEMENT]] * 2)
+
+    def test_a_chats_tool_calls_do_not_count(self):
+        calls = json.loads("[" * 300 + "]" * 300)
+        chat = [{"role": "assistant", "content": GOOD, "tool_calls": calls}]
+        with scripted() as verifier:
+            self.assertTrue(verifier.verify(STATEMENT, chat))
 
     def test_other_columns_are_not_the_candidate(self):
         row = {"formal_statement": STATEMENT, "proof": f"{CLAIM} rfl", "id": 7,

@@ -1,27 +1,27 @@
 """From a trainer's rows to the jobs of proofgate-job(5).
 
-What a row means is for lexgate to say: which fields can hold the statement,
-which of them wins, whether the header goes before it, and what a chat's text
-is.  So fields go to it under their own names, and chats go as they are.
+What a row means is for lexgate to say: whether the header goes before the
+statement, and what a chat's text is.  So a statement goes to it under the name
+of its column, and a chat goes as a chat.
 """
 
 from __future__ import annotations
 
 import json
-import subprocess
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any, Union
-
-from proofgate._processes import LOCK
-from proofgate._verdict import VerifierError
 
 Completion = Union[str, Sequence[Mapping[str, Any]], None]
 
-# The fields of a job, less its candidate.
-Problem = Mapping[str, Union[str, None]]
+# As in lexgate, the first that is filled wins.
+STATEMENT_COLUMNS = ("statement", "lean4_code", "formal_statement",
+                     "lean4_statement", "extra_info.formal_statement")
 
-_states: dict[tuple[Path, str], bool] = {}
+
+class Statement(str):
+    """A string that keeps its column's name through a Verifier's methods."""
+
+    field = "statement"
 
 
 def is_blank(cell: object) -> bool:
@@ -29,28 +29,40 @@ def is_blank(cell: object) -> bool:
     return cell is None or bool(cell != cell)
 
 
-def problem(statements: Mapping[str, object], header: object,
-            answer: object) -> Problem:
-    """The problem with these fields, of which one is to be its statement."""
-    fields = {name: cell for name, cell in statements.items()
-              if not is_blank(cell)}
-    for cell in fields.values():
-        if not isinstance(cell, str):
-            raise TypeError(f"a statement is a string, not {cell!r:.80}")
-    fields.update(header=header, answer=answer)
-    return {name: None if is_blank(cell) else str(cell)
-            for name, cell in fields.items()}
+def statement_columns(row: Mapping[str, Any], chosen: str | None) -> list[str]:
+    """Those of the row's columns that can hold the statement, best first."""
+    names = STATEMENT_COLUMNS if chosen is None else (chosen,)
+    return [name for name in names if name in row]
+
+
+def statement(cells: Mapping[str, Any]) -> Any:
+    """The first of these cells that is filled, or None."""
+    for name, cell in cells.items():
+        if isinstance(cell, str) and name in STATEMENT_COLUMNS:
+            named = Statement(cell)
+            named.field = name
+            return named
+        if not is_blank(cell):
+            return cell
+    return None
+
+
+def no_statement(row: Mapping[str, Any], chosen: str | None) -> KeyError:
+    wanted = " or ".join(STATEMENT_COLUMNS) if chosen is None else chosen
+    return KeyError(f"no column {wanted} among {sorted(map(str, row))}; name"
+                    " the statement's with statement_column=")
 
 
 def _candidate(completion: Completion) -> object:
-    """Messages with no role would be read as several samples."""
+    """Of a chat, the roles and contents: its tool calls may be of any size."""
     if completion is None or isinstance(completion, str):
         return completion
     messages = list(completion)
     if not all(isinstance(message, Mapping) for message in messages):
         raise TypeError("a completion is a string or a list of chat messages,"
                         f" not {completion!r:.80}")
-    return [{"role": "assistant", **message} for message in messages]
+    return [{"role": message.get("role", "assistant"),
+             "content": message.get("content")} for message in messages]
 
 
 def _plain(value: object) -> object:
@@ -62,44 +74,18 @@ def _plain(value: object) -> object:
     return value.tolist() if hasattr(value, "tolist") else None
 
 
-def encode(form: str, problem: Problem, completion: Completion) -> bytes:
+def _text(cell: object) -> str | None:
+    return None if is_blank(cell) else str(cell)
+
+
+def encode(form: str, statement: object, completion: Completion,
+           header: object, answer: object) -> bytes:
     """A job's members and its closing brace; the pipeline adds the id."""
-    line = json.dumps({**problem, form: _candidate(completion)},
-                      ensure_ascii=False, skipkeys=True, default=_plain)
+    if not isinstance(statement, str) and not is_blank(statement):
+        raise TypeError(f"a statement is a string, not {statement!r:.80}")
+    field = statement.field if isinstance(statement, Statement) else "statement"
+    job = {field: _text(statement), "header": _text(header),
+           "answer": _text(answer), form: _candidate(completion)}
+    line = json.dumps(job, ensure_ascii=False, skipkeys=True, default=_plain)
     # A lone surrogate becomes its JSON escape, for lexgate to rule on.
     return line[1:].encode("utf-8", "backslashreplace")
-
-
-def _ask(lexgate: Path, names: Sequence[str]) -> list[bool]:
-    """Offer a statement under each name: a "problem" shows that it is read."""
-    jobs = "".join(
-        json.dumps({name: "example : True := sorry", "completion": ""}) + "\n"
-        for name in names)
-    try:
-        run = subprocess.run(
-            [lexgate, "--field=completion=completion"], input=jobs.encode(),
-            capture_output=True, start_new_session=True)
-        read = ["problem" in json.loads(line)
-                for line in run.stdout.splitlines()]
-    except (OSError, ValueError, TypeError) as error:
-        raise VerifierError(f"cannot talk to lexgate: {error!r}") from error
-    if run.returncode not in (0, 1) or len(read) != len(names):
-        raise VerifierError(f"lexgate failed with status {run.returncode}\n"
-                            + run.stderr.decode(errors="replace"))
-    return read
-
-
-def statement_fields(lexgate: Path, names: Iterable[object]) -> list[str]:
-    """Those of the names under which this lexgate looks for a statement."""
-    texts = [name for name in names if isinstance(name, str)]
-    with LOCK:
-        if new := [name for name in texts if (lexgate, name) not in _states]:
-            for name, read in zip(new, _ask(lexgate, new)):
-                _states[lexgate, name] = read
-        return [name for name in texts if _states[lexgate, name]]
-
-
-def no_statement(row: Iterable[object], chosen: str | None) -> KeyError:
-    wanted = chosen or "that proofgate-job(5) takes for a statement"
-    return KeyError(f"no column {wanted} among {sorted(map(str, row))}; name"
-                    " the statement's with statement_column=")

@@ -63,7 +63,9 @@ class Processes:
         self._start(last, plans_in, verdicts, errors)
         self._start(GUARD + [str(child.pid) for child in self._children],
                     lifeline, subprocess.DEVNULL, subprocess.DEVNULL)
-        for fd in jobs, plans_in, plans_out, verdicts, errors, lifeline:
+        # We keep plans_out.  If the first program dies, the last then sees no
+        # end of input, and so gives no verdict on a line that was cut short.
+        for fd in jobs, plans_in, verdicts, errors, lifeline:
             self.close(fd)
         for fd in self.input, self.output, self.errors:
             os.set_blocking(fd, False)

@@ -5,13 +5,12 @@ from __future__ import annotations
 import asyncio
 import math
 import os
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
-from pathlib import Path
 from typing import Any, Literal, Union
 
 from proofgate import _jobs
-from proofgate._jobs import Completion, Problem
+from proofgate._jobs import Completion
 from proofgate._pipeline import Pipeline
 from proofgate._processes import LOCK, find_programs
 from proofgate._verdict import Verdict, VerifierError
@@ -19,7 +18,6 @@ from proofgate._verdict import Verdict, VerifierError
 FORMS = ("completion", "continuation", "proof")
 
 PathName = Union[str, "os.PathLike[str]"]
-Sample = tuple[Problem, Completion]
 
 
 def _absolute(path: PathName | None) -> str | None:
@@ -69,16 +67,6 @@ def rows(**columns: Iterable[Any] | None) -> list[tuple[Any, ...]]:
     return list(zip(*(given.get(name, blank) for name in columns)))
 
 
-def _samples(
-    statements: Iterable[str | None], completions: Iterable[Completion],
-    headers: Iterable[str | None] | None, answers: Iterable[object] | None,
-) -> list[Sample]:
-    return [(_jobs.problem({"statement": statement}, *rest), completion)
-            for statement, completion, *rest in rows(
-                statements=statements, completions=completions,
-                headers=headers, answers=answers)]
-
-
 class Verifier:
     """Judges proofs through one pipeline, for any thread or event loop.
 
@@ -99,7 +87,6 @@ class Verifier:
 
     _pipeline: Pipeline | None = None
     _retired: Sequence[Pipeline] = ()  # still finishing other callers' jobs
-    _programs: Path | None = None
     _closed = False
 
     def __init__(
@@ -151,8 +138,11 @@ class Verifier:
         answers: Iterable[object] | None = None,
     ) -> list[Verdict]:
         """Judge each completion against its statement, and keep the order."""
-        return self._judge_all(
-            _samples(statements, completions, headers, answers))
+        future = self._submit(statements, completions, headers, answers)
+        try:
+            return future.result()
+        finally:
+            future.cancel()  # after an interrupt, send no more of it
 
     async def verify_async(
         self, statement: str | None, completion: Completion, *,
@@ -169,8 +159,8 @@ class Verifier:
         answers: Iterable[object] | None = None,
     ) -> list[Verdict]:
         """As verify_batch().  Cancelling it drops the jobs not yet sent."""
-        return await self._judge_all_async(
-            _samples(statements, completions, headers, answers))
+        return await asyncio.wrap_future(
+            self._submit(statements, completions, headers, answers))
 
     def close(self) -> None:
         """End the pipeline for good.  Calls still waiting on it raise."""
@@ -179,33 +169,14 @@ class Verifier:
         for pipeline in self._pipelines():
             pipeline.close()
 
-    def _statement_fields(self, columns: Collection[Any],
-                          chosen: str | None) -> dict[str, str]:
-        """The columns that can hold the statement, by their field in a job."""
-        if self._programs is None:
-            self._programs = find_programs(self._bin_dir)
-        lexgate = self._programs / "lexgate"
-        if chosen is None:
-            return {name: name
-                    for name in _jobs.statement_fields(lexgate, columns)}
-        if chosen not in columns:
-            return {}
-        known = _jobs.statement_fields(lexgate, [chosen])
-        return {chosen if known else "statement": chosen}
-
-    def _judge_all(self, samples: Iterable[Sample]) -> list[Verdict]:
-        future = self._submit(samples)
-        try:
-            return future.result()
-        finally:
-            future.cancel()  # after an interrupt, send no more of it
-
-    async def _judge_all_async(self,
-                               samples: Iterable[Sample]) -> list[Verdict]:
-        return await asyncio.wrap_future(self._submit(samples))
-
-    def _submit(self, samples: Iterable[Sample]) -> Future[list[Verdict]]:
-        jobs = [_jobs.encode(self._form, *sample) for sample in samples]
+    def _submit(
+        self, statements: Iterable[str | None],
+        completions: Iterable[Completion],
+        headers: Iterable[str | None] | None, answers: Iterable[object] | None,
+    ) -> Future[list[Verdict]]:
+        jobs = [_jobs.encode(self._form, *row) for row in rows(
+            statements=statements, completions=completions, headers=headers,
+            answers=answers)]
         if not jobs:
             nothing: Future[list[Verdict]] = Future()
             nothing.set_result([])
@@ -244,7 +215,7 @@ class Verifier:
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_pipeline": None, "_retired": (),
-                "_programs": None, "_closed": False}
+                "_closed": False}
 
     def __del__(self) -> None:
         for pipeline in self._pipelines():

@@ -11,7 +11,7 @@ from typing import Any
 from proofgate import _jobs
 from proofgate._jobs import Completion
 from proofgate._verdict import Verdict
-from proofgate._verifier import Sample, Verifier, rows
+from proofgate._verifier import Verifier, rows
 
 
 def _nested(table: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -45,32 +45,27 @@ class ProofReward:
     def __call__(self, prompts: Sequence[Any] | None = None,
                  completions: Sequence[Completion] = (),
                  **columns: Any) -> list[float | None]:
-        return self._report(columns, self.verifier._judge_all(
-            self._samples(prompts, completions, columns)))
+        return self._report(columns, self.verifier.verify_batch(
+            **self._batch(prompts, completions, columns)))
 
     async def score_async(self, prompts: Sequence[Any] | None = None,
                           completions: Sequence[Completion] = (),
                           **columns: Any) -> list[float | None]:
-        return self._report(columns, await self.verifier._judge_all_async(
-            self._samples(prompts, completions, columns)))
+        return self._report(columns, await self.verifier.verify_batch_async(
+            **self._batch(prompts, completions, columns)))
 
-    def _samples(self, prompts: Sequence[Any] | None,
-                 completions: Sequence[Completion],
-                 columns: Mapping[str, Any]) -> list[Sample]:
+    def _batch(self, prompts: Sequence[Any] | None,
+               completions: Sequence[Completion],
+               columns: Mapping[str, Any]) -> dict[str, Any]:
         table = {**columns, "prompt": prompts}  # TRL renames that column
         table = {**_nested(table), **table}
-        fields = self.verifier._statement_fields(table, self.statement_column)
-        if not fields:
+        names = _jobs.statement_columns(table, self.statement_column)
+        if not names:
             raise _jobs.no_statement(table, self.statement_column)
-        samples: list[Sample] = []
-        for completion, header, answer, *cells in rows(
-                completions=completions, header=table.get("header"),
-                answer=table.get("answer"),
-                **{field: table[name] for field, name in fields.items()}):
-            statements = dict(zip(fields, cells))
-            samples.append(
-                (_jobs.problem(statements, header, answer), completion))
-        return samples
+        statements = [_jobs.statement(dict(zip(names, cells)))
+                      for cells in rows(**{n: table[n] for n in names})]
+        return {"statements": statements, "completions": completions,
+                "headers": table.get("header"), "answers": table.get("answer")}
 
     def _report(self, columns: Mapping[str, Any],
                 verdicts: list[Verdict]) -> list[float | None]:

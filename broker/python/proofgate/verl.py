@@ -33,7 +33,7 @@ def _verifier(kwargs: Mapping[str, Any]) -> Verifier:
 
 
 def _problem(ground_truth: Any, extra_info: Mapping[str, Any] | None,
-             kwargs: Mapping[str, Any]) -> _jobs.Problem:
+             kwargs: Mapping[str, Any]) -> dict[str, Any]:
     """The ground truth is the statement if none is elsewhere, else the answer.
 
     A dataset of bare answers must raise, not score 0 as all invalid.
@@ -43,17 +43,17 @@ def _problem(ground_truth: Any, extra_info: Mapping[str, Any] | None,
               {"ground_truth": ground_truth}), **(extra_info or {})}
     truth = row.get("ground_truth")
     states = isinstance(truth, str) and ":=" in truth
-    statements = {field: row[name] for field, name in
-                  _verifier(kwargs)._statement_fields(row, chosen).items()}
-    if chosen is None and states and all(
-            map(_jobs.is_blank, statements.values())):
-        statements = {"statement": truth}
-    if not statements:
+    names = _jobs.statement_columns(row, chosen)
+    statement = _jobs.statement({name: row[name] for name in names})
+    if chosen is None and states and statement is None:
+        statement = truth
+    elif not names:
         raise _jobs.no_statement(row, chosen)
     answer = row.get("answer")
     if answer is None and not states:
         answer = truth
-    return _jobs.problem(statements, row.get("header"), answer)
+    return {"statement": statement, "header": row.get("header"),
+            "answer": answer}
 
 
 def _score(verdict: Verdict) -> Score:
@@ -72,8 +72,8 @@ def compute_score(data_source: object, solution_str: str, ground_truth: Any,
                   extra_info: Mapping[str, Any] | None = None,
                   **kwargs: Any) -> Score:
     """Score one item.  An invalid problem scores 0, with "invalid" 1."""
-    sample = _problem(ground_truth, extra_info, kwargs), solution_str
-    return _score(_verifier(kwargs)._judge_all([sample])[0])
+    problem = _problem(ground_truth, extra_info, kwargs)
+    return _score(_verifier(kwargs).verify(completion=solution_str, **problem))
 
 
 async def compute_score_async(
@@ -81,8 +81,9 @@ async def compute_score_async(
     extra_info: Mapping[str, Any] | None = None, **kwargs: Any,
 ) -> Score:
     """As compute_score(), for the reward loop, without a thread an item."""
-    sample = _problem(ground_truth, extra_info, kwargs), solution_str
-    return _score((await _verifier(kwargs)._judge_all_async([sample]))[0])
+    problem = _problem(ground_truth, extra_info, kwargs)
+    return _score(await _verifier(kwargs).verify_async(
+        completion=solution_str, **problem))
 
 
 def compute_score_batch(
@@ -92,8 +93,10 @@ def compute_score_batch(
     **kwargs: Any,
 ) -> list[Score]:
     """As compute_score(), for the batch manager."""
-    samples = [
-        (_problem(truth, info, kwargs), text) for text, truth, info in rows(
-            solution_strs=solution_strs, ground_truths=ground_truths,
-            extra_infos=extra_infos)]
-    return list(map(_score, _verifier(kwargs)._judge_all(samples)))
+    problems = [_problem(truth, info, kwargs) for truth, info in rows(
+        ground_truths=ground_truths, extra_infos=extra_infos)]
+    verdicts = _verifier(kwargs).verify_batch(
+        [problem["statement"] for problem in problems], solution_strs,
+        headers=[problem["header"] for problem in problems],
+        answers=[problem["answer"] for problem in problems])
+    return [_score(verdict) for verdict in verdicts]
