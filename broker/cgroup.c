@@ -39,6 +39,17 @@ cores_of(const char *group)
 	return quota > 0 && period > 0 ? (quota + period - 1) / period : -1;
 }
 
+static long long
+size_of(const char *group)
+{
+	long long limit;
+
+	if ((limit = field(group, "memory.max", "")) == -1 &&
+	    (limit = field(group, "memory.limit_in_bytes", "")) == -1)
+		return -1;
+	return limit / (long long)MIB;
+}
+
 /* The page cache gives way, so only anonymous memory counts as used. */
 static long long
 memory_of(const char *group)
@@ -121,4 +132,11 @@ long long
 cgroup_memory(void)
 {
 	return least_limit("memory", memory_of);
+}
+
+/* All that it may ever have, in MiB. */
+long long
+cgroup_size(void)
+{
+	return least_limit("memory", size_of);
 }

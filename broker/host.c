@@ -60,18 +60,53 @@ available_memory(void)
 }
 
 /* A worker has a prover and a judge, and all share an engine. */
-long long
-host_workers(void)
+static long long
+default_workers(void)
 {
 	long long cores = usable_cores(), fit;
 
 	fit = available_memory() - config.memory_floor - config.engine_memory;
 	fit = MAX(1, fit / (2 * config.memory));
-	if (fit < cores && (config.verbose || isatty(STDERR_FILENO)))
+	if (fit < cores && !config.print_pin &&
+	    (config.verbose || isatty(STDERR_FILENO)))
 		warnx("memory allows workers on %lld of %lld cores; "
 		      "a smaller -m allows more, and -j overrides it",
 		    fit, cores);
 	return rlimits_workers(MIN(MIN(cores, fit), WORKERS_MAX));
+}
+
+/*
+ * Under a cap that the host could never grant, the kernel would kill a greedy
+ * candidate first, and that is not scored.  What is free just now is left out
+ * of it, so that the cap is the same in every run.
+ */
+static void
+fit_memory(void)
+{
+	long long ram = host_field("/proc/meminfo", "MemTotal:");
+	long long swap = host_field("/proc/meminfo", "SwapTotal:");
+	long long most, size = cgroup_size();
+
+	if (ram != -1)
+		size = MIN(size, (ram + MAX(0, swap)) / 1024);
+	most = MAX(size - config.memory_floor, size / 2);
+	if (config.memory <= most || most == 0)
+		return;
+	if (!config.print_pin)
+		warnx(
+		    "-m %lld: using %lld, since this host has %lld MiB in all",
+		    config.memory, most, size);
+	config.memory = most;
+}
+
+/* Choose the number of workers, and lower the caps that cannot be granted. */
+void
+host_fit(void)
+{
+	fit_memory();
+	if (config.workers == 0)
+		config.workers = default_workers();
+	rlimits_fit();
 }
 
 /* The descriptor stays open, here and in the spawner, until both have gone. */

@@ -55,8 +55,7 @@ claim_host(void)
 	if ((config.lock != NULL && (status = host_lock()) != 0) ||
 	    (config.preflight && (status = host_preflight()) != 0))
 		return status;
-	if (config.workers == 0)
-		config.workers = host_workers();
+	host_fit();
 	return rlimits_claim();
 }
 
@@ -188,6 +187,8 @@ main(int argc, char *argv[])
 	if ((parsed = config_parse(argc, argv)) != PARSED_RUN)
 		return parsed == PARSED_DONE ? flush_stdout() : EXIT_USAGE;
 	clean_slate();
+	if (config.print_settings)
+		host_fit();
 	if (!config.print_pin && (status = claim_host()) != 0)
 		return status;
 	if (config.exam)

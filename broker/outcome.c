@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #include "broker.h"
+#include "host.h"
 #include "proofgate.h"
 
 /* More would make a line that our own JSON reader refuses. */
@@ -201,8 +202,11 @@ outcome_put_setting(struct buf *b)
 {
 	buf_printf(b,
 	    ",\"jail\":\"%s\",\"pin\":%s,"
-	    "\"limits\":{\"cpu\":%lld,\"memory\":%lld}",
+	    "\"limits\":{\"cpu\":%lld,\"memory\":%lld",
 	    config.jail, run.toolchain.pin, config.time, config.memory);
+	if (rlimits_cut_threads())
+		buf_printf(b, ",\"threads\":%lld", config.threads);
+	buf_putc(b, '}');
 }
 
 /* The verdict, with no newline. */

@@ -1,7 +1,8 @@
 /*
  * Resource limits, which all that we start inherit.  A prover that met one
  * would seem to have crashed by itself.  So each is raised as far as its hard
- * limit allows, and if that is less than a job may need, nothing is judged.
+ * limit allows, and a job's caps are lowered to fit within it.  If even the
+ * least of them do not fit, nothing is judged.
  */
 
 #include <sys/param.h>
@@ -20,8 +21,14 @@
 #define NOBODY 65534 /* whom root becomes in a jail */
 #define FILES_MAX 65536
 #define STACK_MIB 8
-#define THREAD_MIB 1088	   /* Lean reserves this for each thread */
-#define LIBRARIES_MIB 8192 /* mapped; enough for Mathlib */
+#define THREAD_MIB 1088 /* Lean reserves this for each thread */
+#define CORE_MIB 3072	/* Lean's own libraries, mapped, and an engine's heap */
+#define PROJECT_MIB 8192 /* the same with Mathlib */
+#define ENGINE_MIB 1024	 /* that heap alone */
+#define THREADS_MIN 8	 /* an ordinary proof takes six */
+#define THREADS_AMPLE 16 /* workers are given up to keep this many */
+#define MEMORY_MIN 1024
+#define MEMORY_STEP 64
 #define JUDGE_THREADS 8
 #define START_SECONDS 30
 
@@ -39,6 +46,8 @@ struct need {
 enum {
 	NEEDS = 8
 };
+
+static bool cut_threads;
 
 /* The threads that count against the same limit on processes as ours will. */
 static long long
@@ -66,35 +75,41 @@ threads_of_user(void)
 static long long
 threads_in_use(long long wanted)
 {
+	static long long counted = -1;
 	long long all = host_field("/proc/loadavg", "/");
 	struct rlimit limit;
 
 	if (all != -1 && getrlimit(RLIMIT_NPROC, &limit) == 0 &&
 	    limit.rlim_max >= (rlim_t)(all + wanted))
 		return 0;
-	return threads_of_user();
+	if (counted == -1)
+		counted = threads_of_user();
+	return counted;
 }
 
 /*
  * A fresh prover may spend one budget of CPU time on the header and two on the
  * proof.  An older one that the limit kills is replaced at no cost to its job.
+ * Two of a fork's threads have small stacks, and its allocator reserves as much
+ * as one more.
  */
 static void
-list_needs(struct need list[NEEDS], long long workers)
+list_needs(struct need list[NEEDS], long long workers, long long threads)
 {
-	long long data_mib = (config.threads + 1) * THREAD_MIB + config.memory +
-	    config.engine_memory;
+	long long data_mib = (threads - 1) * THREAD_MIB + config.memory;
+	long long mapped_mib = config.project != NULL ? PROJECT_MIB : CORE_MIB;
 	long long own = 16 + 8 * config.engines;
-	long long each = 1 + config.threads + JUDGE_THREADS;
+	long long each = 1 + threads + JUDGE_THREADS;
 	/* clang-format off */
 	const struct need needs[NEEDS] = {
 		{ RLIMIT_CPU, 't', "seconds of CPU time", 1,
 		    3 * config.time + START_SECONDS, 0, RLIM_INFINITY, "-t" },
 		{ RLIMIT_AS, 'v', "KiB of address space", KIB,
-		    (data_mib + LIBRARIES_MIB) * 1024, 0, RLIM_INFINITY,
-		    "--threads" },
+		    (data_mib + mapped_mib) * 1024, 0, RLIM_INFINITY,
+		    "-m or --threads" },
 		{ RLIMIT_DATA, 'd', "KiB of data", KIB,
-		    data_mib * 1024, 0, RLIM_INFINITY, "--threads" },
+		    (data_mib + ENGINE_MIB) * 1024, 0, RLIM_INFINITY,
+		    "-m or --threads" },
 		{ RLIMIT_STACK, 's', "KiB of stack", KIB,
 		    STACK_MIB * 1024LL, 0, STACK_MIB * MIB, NULL },
 		{ RLIMIT_FSIZE, 'f', "KiB of file size", KIB,
@@ -128,12 +143,51 @@ rlimits_workers(long long workers)
 	struct need *n, needs[NEEDS];
 	struct rlimit limit;
 
-	list_needs(needs, workers);
+	list_needs(needs, workers, MIN(config.threads, THREADS_AMPLE));
 	for (n = needs; n < needs + NEEDS; n++)
 		if (n->per_worker > 0 && getrlimit(n->resource, &limit) == 0)
 			while (workers > 1 && !suffices(n, &limit, workers))
 				workers--;
 	return workers;
+}
+
+/* The flag of a hard limit that is too low for the caps, or 0. */
+static char
+too_low(void)
+{
+	struct need *n, needs[NEEDS];
+	struct rlimit limit;
+
+	list_needs(needs, config.workers, config.threads);
+	for (n = needs; n < needs + NEEDS; n++)
+		if (getrlimit(n->resource, &limit) == 0 &&
+		    !suffices(n, &limit, config.workers))
+			return n->flag;
+	return 0;
+}
+
+/* Threads go first, since hardly any proof uses them. */
+void
+rlimits_fit(void)
+{
+	long long threads = config.threads;
+	char flag = too_low();
+
+	while (config.threads > THREADS_MIN && too_low())
+		config.threads--;
+	while (config.memory > MEMORY_MIN && too_low())
+		config.memory = MAX(MEMORY_MIN, config.memory - MEMORY_STEP);
+	cut_threads = config.threads < threads;
+	if (flag != 0 && !too_low() && !config.print_pin)
+		warnx("using --threads %lld and -m %lld, to fit ulimit -%c",
+		    config.threads, config.memory, flag);
+}
+
+/* Is the cap on threads less than was asked for? */
+bool
+rlimits_cut_threads(void)
+{
+	return cut_threads;
 }
 
 static bool
@@ -168,7 +222,7 @@ rlimits_claim(void)
 	struct need *n, needs[NEEDS];
 	bool enough = true;
 
-	list_needs(needs, config.workers);
+	list_needs(needs, config.workers, config.threads);
 	for (n = needs; n < needs + NEEDS; n++)
 		enough &= claim(n);
 	return enough ? 0 : EXIT_MACHINE;

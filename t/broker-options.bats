@@ -139,6 +139,20 @@ workers() {
 	assert_equal "$(workers broker)" 1
 }
 
+@test "-m is lowered to what the host could ever grant" {
+	limit() {
+		on_host broker "$@" "${SCRIPTED[@]}" --framed 2>"$ERR" | jq .limits.memory
+	}
+	fake proc/meminfo "MemTotal: $((3000 << 10)) kB MemAvailable: 1 kB SwapTotal: 1024 kB"
+	assert_equal "$(limit)" 1977
+	assert_said 'm 4096: using 1977, since this host has 3001 MiB'
+	assert_equal "$(limit -m 1500)" 1500
+	assert_equal "$(limit --memory-floor 1)" 3000
+	fake cgroup/memory.max $((1 << 30))
+	fake cgroup/memory/memory.limit_in_bytes $((1 << 30))
+	assert_equal "$(limit)" 512
+}
+
 @test "--preflight names each thing that makes the host unfit" {
 	fake proc/meminfo 'MemAvailable: 99000000 kB'
 	fake proc/loadavg '0.10 9.00 9.00 1/100 1'

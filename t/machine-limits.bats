@@ -43,6 +43,27 @@ under() {
 	assert_counts '8 accept'
 }
 
+@test "a hard limit that is short of the caps lowers them, and the verdict says so" {
+	job a 'theorem t (a b : Nat) : a + b = b + a := by sorry' \
+		'theorem t (a b : Nat) : a + b = b + a := by grind' | lexgate >"$WORK/in"
+	under "-v $((12 << 20))" -j1
+	assert_outcomes 'a accept'
+	assert_every '.limits == {cpu: 180, memory: 1600, threads: 8}'
+
+	plans 'plan("a"; "threads=20"), plan("b"; "threads=30")' >"$WORK/in"
+	for AS in '' as_user; do
+		under "-v $((32 << 20))" -kj1 "${SCRIPTED[@]}"
+		assert_outcomes 'a accept' 'b undecided memory'
+		assert_every '.limits == {cpu: 180, memory: 4096, threads: 24}'
+		counts 1 grep 'using --threads 24 and -m 4096, to fit ulimit -v' "$ERR"
+	done
+	under "-v $((32 << 20))" --print-settings
+	assert_equal "$(jq .limits.threads "$OUT")" 24
+	under '-u 4096' -kj8 --threads 1000 "${SCRIPTED[@]}"
+	assert_counts '2 accept'
+	assert_every '.limits.threads < 512'
+}
+
 @test "without -j, there are no more workers than the limits allow" {
 	plans 'plan("a")' >"$WORK/in"
 	under '-n 72' -v -m64 "${SCRIPTED[@]}"
