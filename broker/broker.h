@@ -108,6 +108,7 @@ struct task {
 	struct job_queue jobs; /* empty once it is finished */
 	struct imports *imports;
 	struct problem *trying; /* its other samples wait for this one */
+	struct problem *held;	/* it waits while another sample tries this */
 	uint64_t number;	/* that of its first job */
 	uint32_t problem;	/* a hint: two problems may share one */
 	long long losses;
@@ -285,6 +286,7 @@ void plan_identify(struct plan *, const struct json *);
 /* problem.c */
 void problem_submit(struct task *);
 void problem_valid(struct task *);
+bool problem_recall(struct task *);
 void problem_leave(struct task *);
 void problem_abandon(struct task *);
 

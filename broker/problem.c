@@ -103,13 +103,24 @@ answer(struct task *t, const struct outcome *o)
 	task_finish(t);
 }
 
+/* Stop holding the task back, if it is held. */
+bool
+problem_recall(struct task *t)
+{
+	if (t->held == NULL)
+		return false;
+	TAILQ_REMOVE(&t->held->waiting, t, queue);
+	t->held = NULL;
+	return true;
+}
+
 static struct task *
 next_waiting(struct problem *p)
 {
 	struct task *t = TAILQ_FIRST(&p->waiting);
 
 	if (t != NULL)
-		TAILQ_REMOVE(&p->waiting, t, queue);
+		problem_recall(t);
 	return t;
 }
 
@@ -127,9 +138,10 @@ problem_submit(struct task *t)
 			RB_INSERT(problem_tree, &problems, p);
 		}
 		schedule_add(t);
-	} else if (p->shelf == NULL)
+	} else if (p->shelf == NULL) {
+		t->held = p;
 		TAILQ_INSERT_TAIL(&p->waiting, t, queue);
-	else {
+	} else {
 		TAILQ_REMOVE(&p->shelf->problems, p, age);
 		TAILQ_INSERT_TAIL(&p->shelf->problems, p, age);
 		if (p->shelf == &valid)
@@ -139,7 +151,7 @@ problem_submit(struct task *t)
 	}
 }
 
-/* The last goes first: each then belongs at the front of those before it. */
+/* Release those that wait, last first: schedule_add() is quickest that way. */
 void
 problem_valid(struct task *t)
 {
@@ -149,7 +161,7 @@ problem_valid(struct task *t)
 		return;
 	t->trying = NULL;
 	while ((t = TAILQ_LAST(&p->waiting, task_queue)) != NULL) {
-		TAILQ_REMOVE(&p->waiting, t, queue);
+		problem_recall(t);
 		schedule_add(t);
 	}
 	shelve(p, &valid);
@@ -169,7 +181,10 @@ problem_invalid(struct problem *p, const struct outcome *o)
 		problem_free(p);
 }
 
-/* The task has its outcome.  If that says nothing of the problem, try on. */
+/*
+ * The task has its outcome.  If that says nothing of the problem, the next
+ * sample tries it.
+ */
 void
 problem_leave(struct task *t)
 {

@@ -182,7 +182,7 @@ task_cancel(uint64_t number)
 			break;
 	if (t == NULL)
 		return;
-	if (!pool_recall(t))
+	if (!pool_recall(t) && !problem_recall(t))
 		schedule_remove(t);
 	outcome_make(
 	    &t->outcome, "infrastructure", "limit", "the job was cancelled");

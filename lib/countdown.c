@@ -26,7 +26,8 @@ countdown_next(struct countdown *c)
 	int64_t now = now_ms(), gap = now - c->read_at;
 
 	c->read_at = now;
-	c->paused |= gap > GAP_MS;
+	if (gap > GAP_MS)
+		c->paused += gap;
 	c->left -= MIN(c->left, MIN(gap, GAP_MS));
 	return (int)MIN(c->left, TICK_MS);
 }

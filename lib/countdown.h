@@ -13,7 +13,7 @@
 struct countdown {
 	int64_t left;
 	int64_t read_at;
-	bool paused; /* at some time since it was started */
+	int64_t paused; /* for how long in all, since it was started */
 };
 
 void countdown_start(struct countdown *, int64_t);

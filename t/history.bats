@@ -59,6 +59,7 @@ processes() {
 		plan("d"; "spin")' -kj1 -t1 --wall 60
 	assert_outcomes 'a accept' 'b accept' 'c accept' 'd undecided timeout'
 	assert_equal "$(processes lean)" '1 1 2'
+	assert_every '.id != "c" or (.ms.cpu >= 600 and .ms.cpu < 850)'
 }
 
 @test "a statement that breaks a limit is tried once, however many samples and workers" {
@@ -80,6 +81,17 @@ processes() {
 	start_broker -j2
 	send 'plan("slow"; "sleep"), plan("quick")'
 	eventually has_verdict quick
+}
+
+@test "a sample that waits for its problem can be cancelled, as can the one that tries it" {
+	{
+		plans "$MORE"'plan(1, 2, 3, 4, 5) | stating("sleep=100")'
+		printf 'cancel %s\n' 2 5 1
+	} >"$WORK/in"
+	timeout 60 broker "${SCRIPTED[@]}" -kj2 --framed <"$WORK/in" |
+		sed '1d; s/^[^{]*//' >"$OUT"
+	assert_outcomes '1 error infrastructure' '2 error infrastructure' \
+		'3 accept' '4 accept' '5 error infrastructure'
 }
 
 @test "what a fork takes before its greeting is no job's memory or growth" {

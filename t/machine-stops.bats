@@ -87,6 +87,15 @@ stopped_under() {
 	assert_outcomes 'a undecided timeout'
 }
 
+@test "a short stop of the worker does not excuse a sleeper that has written" {
+	start_broker -j1 --wall 5
+	send 'plan("a"; "times=1 say=x spin=150 sleep")'
+	eventually counts 1 spinning
+	pause 0.5 "$(named worker)"
+	end_broker
+	assert_outcomes 'a undecided timeout'
+}
+
 @test "a stop does not count against --import-time" {
 	replace bin/supervisor <<-'EOF'
 		echo >>"$WORK/starts"
@@ -124,6 +133,15 @@ stopped_under() {
 	end_broker
 	assert_outcomes 'a error infrastructure'
 	assert_every '.messages[0].data | test("killed from outside by signal 9")'
+}
+
+@test "the kill of a used prover costs the job no try" {
+	start_broker -j1 --tries 1
+	send 'plan("first"), plan("a"; "times=1 spin")'
+	eventually counts 1 spinning
+	kill -KILL "$(spinning)"
+	end_broker
+	assert_outcomes 'first accept' 'a accept'
 }
 
 @test "a prover can abort, but can neither kill nor stop itself" {

@@ -6,6 +6,7 @@
  * does not hold.
  */
 
+#include <sys/param.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
@@ -41,6 +42,7 @@ struct exchange {
 	size_t reply_max;
 	size_t output_room;
 	enum watch_op stop; /* what to tell the supervisor after the reply */
+	int64_t wall_ms;
 	struct countdown patience;
 	bool stopping; /* the reply is in; the supervisor's figures are not */
 	bool done;
@@ -201,8 +203,7 @@ read_output(struct fork *f, struct exchange *x)
 	return FINE;
 }
 
-/* A fork may send itself SIGABRT alone, and nothing that it does earns these.
- */
+/* A fork can send itself only SIGABRT, and no fault of its own raises these. */
 static bool
 killed_from_outside(int status)
 {
@@ -240,11 +241,16 @@ cause_of_death(struct fork *f, struct exchange *x)
 	return DIED;
 }
 
-/* It may have slept only because we were not there to write or to read. */
+/*
+ * It may have slept only because we were not there to write or to read.  A
+ * short pause of ours does not explain a long sleep, and must not excuse one.
+ */
 static bool
 was_neglected(const struct fork *f, const struct exchange *x)
 {
-	return x->patience.paused &&
+	int64_t slept = x->wall_ms - (int64_t)f->usage.cpu_ms;
+
+	return x->patience.paused > MAX(0, slept / 2) &&
 	    (x->left > 0 || f->reply.text.len > 0 || f->tail.len > 0);
 }
 
@@ -307,6 +313,7 @@ converse(struct fork *f, struct exchange *x, const struct watch_request *budget)
 	buf_reset(&f->tail);
 	f->usage = (struct watch_report){ 0 };
 
+	x->wall_ms = (int64_t)budget->wall_ms;
 	countdown_start(&x->patience, INT64_MAX);
 	tell_supervisor(f, *budget, WATCH_START);
 	send_request(f, x);

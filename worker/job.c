@@ -66,6 +66,13 @@ worth_retrying(enum fate fate)
 	return fate == DIED || fate == BAD_REPLY;
 }
 
+/* Earlier jobs may be why; they count toward ulimit -t, too, which kills. */
+static bool
+needs_fresh_fork(enum fate fate)
+{
+	return is_limit(fate) || fate == KILLED;
+}
+
 static void
 end_forks(struct worker *w)
 {
@@ -115,7 +122,7 @@ prove(struct job *j, const struct json **certificate)
 		w->new_problem = j->about_problem = false;
 		used = w->prover.used;
 		fate = talk_prove(w, j->plan, j->plain, j->result, certificate);
-		if (!used || !is_limit(fate))
+		if (!used || !needs_fresh_fork(fate))
 			return fate;
 		fork_end(&w->prover);
 		result_clear(j->result);
@@ -140,7 +147,7 @@ judge(struct job *j, const struct json *certificate)
 		j->judged = true;
 		used = w->judge.used;
 		fate = talk_judge(w, j->plan, certificate, j->deferred, r);
-		if (!used || !is_limit(fate))
+		if (!used || !needs_fresh_fork(fate))
 			return fate;
 		fork_end(&w->judge);
 		r->cpu_ms = prover_ms;
