@@ -83,7 +83,7 @@ def encode(form: str, statement: object, completion: Completion,
     """A job's members and its closing brace; the pipeline adds the id."""
     if not isinstance(statement, str) and not is_blank(statement):
         raise TypeError(f"a statement is a string, not {statement!r:.80}")
-    field = statement.field if isinstance(statement, Statement) else "statement"
+    field = getattr(statement, "field", "statement")
     job = {field: _text(statement), "header": _text(header),
            "answer": _text(answer), form: _candidate(completion)}
     line = json.dumps(job, ensure_ascii=False, skipkeys=True, default=_plain)
