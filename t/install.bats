@@ -86,6 +86,21 @@ with proofgate.Verifier(form="continuation") as verifier:
     assert verifier.verify("theorem t : True := by", " trivial").accepted'
 }
 
+@test "make and make install succeed with a Lean on which no engine builds" {
+	mkdir -p tree/build other/{bin,lib/lean,include/lean}
+	touch other/{lib/lean/Init.olean,include/lean/{lean,config}.h}
+	printf '#!/bin/sh\necho unknown constant; exit 1\n' >other/bin/lean
+	chmod +x other/bin/lean
+	cp -a "$TOP"/{Makefile,.mk,lib,lexgate,broker,worker,supervisor,prelude,conf,man} tree
+	cp -a "$TOP"/build/{bin,libexec,obj} tree/build
+	ln -s "$PWD/other" tree/build/lean
+	MAKEFLAGS='' run -0 make -s -C tree install PREFIX="$PWD/pg"
+	assert_line --partial 'note: the fast engine does not build'
+	assert [ "${#lines[@]}" -le 4 ]
+	assert [ ! -e pg/lib/proofgate/libexec/engine ]
+	assert [ -f pg/lib/proofgate/prelude/portable.mk ]
+}
+
 @test "an engine for a user's toolchain is built once, however many ask" {
 	from_tree install PREFIX="$PWD/pg"
 	printf '#!/bin/sh\necho another-commit /elsewhere\n' \
