@@ -115,7 +115,9 @@ wrap() {
 		'echo ok kind' 'kill -SEGV $$'; do
 		rm -f exams
 		fast_stand_in "$script"
-		assert_equal "$(chosen) $(chosen)" 'portable portable'
+		assert_equal "$(chosen)" portable
+		run -0 broker </dev/null
+		assert_output --partial 'the fast one fails its exam'
 		assert_regex "$(<exams)" '^--exam --lacks=[0-9,]*$'
 	done
 	fast_stand_in 'kill -KILL $$'
