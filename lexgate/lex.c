@@ -6,11 +6,9 @@
  * syntax error, every word that Lean reads as code is one of our tokens.
  */
 
-#include <endian.h>
 #include <string.h>
 
 #include "lex.h"
-#include "memo.h"
 
 #define MARGIN 4     /* tokens of K_END on either side */
 #define PADDING 32   /* NULs after the text */
@@ -157,29 +155,16 @@ lex_token(struct lexer *lx, struct token *t, const char *p)
 	}
 }
 
-/* Past spaces, eight at a time. */
-static const char *
-skip_spaces(const char *p)
-{
-	uint64_t bytes;
-
-	for (;; p += sizeof(bytes)) {
-		memcpy(&bytes, p, sizeof(bytes));
-		if ((bytes = le64toh(bytes) ^ 0x2020202020202020) != 0)
-			return p + __builtin_ctzll(bytes) / 8;
-	}
-}
-
 /* To the next token, or to a comment that is never closed. */
 static const char *
 skip_blanks(const struct lexer *lx, const char *p, uint8_t *marks)
 {
 	const char *end;
 
-	for (p += *p == ' ';;) {
+	for (;;) {
 		if (classes[(unsigned char)*p] == C_BLANK) {
 			*marks |= *p == '\n' ? T_LINE : 0;
-			p = skip_spaces(p + 1);
+			p++;
 			continue;
 		}
 		if (!opens_comment(p))
@@ -210,48 +195,22 @@ mark(const struct lexer *lx, struct token *t, const char *end)
 		t->marks |= T_DOUBT;
 }
 
-/* Lex as far as a blank or a comment; returns where the next token goes. */
-static __attribute__((noinline)) struct token *
-lex_run(struct lexer *lx, struct token *t, const char *p, uint8_t marks)
+/* Read the token at "p", and return its end. */
+static const char *
+read_token(struct lexer *lx, struct token *t, const char *p, uint8_t marks)
 {
-	const char *start;
+	const char *end;
 
-	do {
-		*t = (struct token){ (uint32_t)(p - lx->text), 0, W_NONE,
-			K_SYMBOL, marks };
-		if ((p = lex_token(lx, t, start = p)) == NULL) {
-			p = lx->end;
-			t->kind = K_STRING;
-			t->word = W_UNCLOSED;
-			t->marks |= T_DOUBT;
-		}
-		t->len = (uint32_t)(p - start);
-		mark(lx, t, p);
-		marks = 0;
-	} while (
-	    ++t < lx->last && (unsigned char)*p > ' ' && !opens_comment(p));
-	return t;
-}
-
-/* Take the run of tokens at "next" from the memo, or else add it. */
-static struct token *
-lex_chunk(struct lexer *lx, struct token *t, const char **next, uint8_t marks)
-{
-	uint32_t at = (uint32_t)(*next - lx->text);
-	struct token *end;
-	struct chunk chunk;
-	struct memo *memo = memo_find(&chunk, *next);
-
-	if (memo_has(memo, &chunk) && lx->nesting == 0) {
-		end = memo_recall(memo, t, at);
-		t->marks = marks;
-		*next += chunk.len;
-	} else {
-		end = lex_run(lx, t, *next, marks);
-		*next = lx->text + token_end(end - 1);
-		if (lx->nesting == 0)
-			memo_store(memo, &chunk, lx->text, t, end);
+	*t = (struct token){ (uint32_t)(p - lx->text), 0, W_NONE, K_SYMBOL,
+		marks };
+	if ((end = lex_token(lx, t, p)) == NULL) {
+		end = lx->end;
+		t->kind = K_STRING;
+		t->word = W_UNCLOSED;
+		t->marks |= T_DOUBT;
 	}
+	t->len = (uint32_t)(end - p);
+	mark(lx, t, end);
 	return end;
 }
 
@@ -270,8 +229,8 @@ prepare(struct lean *s, const char *text, size_t len)
 	buf_add(&s->text_store, text, len);
 	buf_add(&s->text_store, padding, sizeof(padding));
 	buf_reset(&s->token_store);
-	room = buf_reserve(&s->token_store,
-	    (most + MEMO_TOKENS + 2 * MARGIN) * sizeof(*s->tokens));
+	room = buf_reserve(
+	    &s->token_store, (most + 2 * MARGIN) * sizeof(*s->tokens));
 	if (room == NULL || s->text_store.failed || tables_init() == -1)
 		return -1;
 	memset(room, 0, MARGIN * sizeof(*s->tokens));
@@ -295,11 +254,10 @@ lean_lex(struct lean *s, const char *text, size_t len, bool wary)
 		return -1;
 	lx.text = p = s->text;
 	lx.end = p + s->len;
-	lx.last = s->tokens + (s->len < TOKENS_MAX ? s->len : TOKENS_MAX);
-	for (t = s->tokens;
-	     (p = skip_blanks(&lx, p, &marks)) < lx.end && t < lx.last;
+	for (t = s->tokens; (p = skip_blanks(&lx, p, &marks)) < lx.end &&
+	     t < s->tokens + TOKENS_MAX;
 	     marks = 0)
-		t = lex_chunk(&lx, t, &p, marks);
+		p = read_token(&lx, t++, p, marks);
 	s->too_large |= p < lx.end;
 	s->ntokens = (uint32_t)(t - s->tokens);
 	for (i = 0; i < MARGIN; i++)

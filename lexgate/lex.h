@@ -9,7 +9,6 @@
 
 struct lexer {
 	const char *text, *end;
-	const struct token *last; /* that there is room for */
 	bool wary;
 	unsigned nesting;
 	uint32_t braces[INTERPOLATIONS_MAX]; /* open, in each interpolation */

@@ -8,7 +8,6 @@
 #include <string.h>
 
 #include "bounds.h"
-#include "lanes.h"
 #include "record.h"
 #include "tidy.h"
 
@@ -118,18 +117,12 @@ check_size(struct scan *s)
 	}
 }
 
-/* The first quote or control byte, or else one of the last few bytes. */
+/* The first quote or control byte, or else "end". */
 static const char *
 next_stop(const char *p, const char *end)
 {
-	lanes v;
-	size_t n;
-
-	for (; end - p >= LANES; p += LANES) {
-		v = lanes_load(p);
-		if ((n = lanes_first((v < ' ') | (v == '"'))) < LANES)
-			return p + n;
-	}
+	while (p < end && *p != '"' && (unsigned char)*p >= ' ')
+		p++;
 	return p;
 }
 

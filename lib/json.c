@@ -1,11 +1,8 @@
 /*
  * Parsing JSON.  jsmn finds where tokens lie and checks next to nothing, so
  * the grammar is checked here, over its tokens and the gaps between them.
- * Nearly all of our text is inside strings, which jsmn reads a byte at a time;
- * so it is given an outline in which every string is empty.
  */
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,14 +12,12 @@
 #include <jsmn.h>
 
 #include "json.h"
-#include "lanes.h"
 #include "utf8.h"
 
 struct walk {
 	const char *text;
 	size_t len;
 	size_t pos;
-	size_t hidden; /* bytes before it that the outline lacks */
 	const jsmntok_t *tokens;
 	size_t count;
 	size_t next;
@@ -49,41 +44,49 @@ string_end(const char *p, const char *end)
 }
 
 /*
- * Write the outline.  Returns an upper bound on the number of values, or 0 if
- * they nest too deeply: jsmn takes time in the square of the depth.
+ * Count at least as many values as there are, and find how deeply they nest:
+ * jsmn takes time in the square of the depth.  False if a quote follows a bare
+ * word, since jsmn would begin no string there, and the figures would not hold.
  */
-static size_t
-survey(const char *p, const char *end, size_t depth_max, struct buf *outline)
+static bool
+measure(const char *p, const char *end, size_t *values, size_t *deepest)
 {
-	size_t depth = 0, values = 1;
-	const char *copied = p;
+	size_t depth = 0;
+	bool in_word = false;
 
-	buf_reset(outline);
-	for (; p < end; p++)
+	for (*values = 1, *deepest = 0; p < end; p++)
 		switch (*p) {
 		case '"':
-			buf_add(outline, copied, (size_t)(p + 1 - copied));
-			if ((copied = p = string_end(p + 1, end)) == end)
-				return values;
+			if (in_word)
+				return false;
+			if ((p = string_end(p + 1, end)) == end)
+				return true;
 			break;
 		case '[':
 		case '{':
-			if (++depth > depth_max)
-				return 0;
-			/* FALLTHROUGH */
-		case ',':
-		case ':':
-			values++;
+			if (++depth > *deepest)
+				*deepest = depth;
+			++*values;
 			break;
 		case ']':
 		case '}':
 			depth -= depth > 0;
+			in_word = false;
+			break;
+		case ',':
+		case ':':
+			++*values;
+			/* FALLTHROUGH */
+		case ' ':
+		case '\t':
+		case '\r':
+		case '\n':
+			in_word = false;
 			break;
 		default:
-			break;
+			in_word = true;
 		}
-	buf_add(outline, copied, (size_t)(end - copied));
-	return values;
+	return true;
 }
 
 static void
@@ -156,63 +159,20 @@ primitive(const struct walk *w, struct json *v)
 	return true;
 }
 
-static inline lane_flags
-are_hex(const char *p)
-{
-	lanes v = lanes_load(p);
-
-	return (v - '0' < 10) | ((v | 0x20) - 'a' < 6);
-}
-
-/* Bytes that need a closer look: the commonest escapes need none. */
-static inline lane_flags
-suspects(const char *p)
-{
-	lanes c = lanes_load(p), next = lanes_load(p + 1);
-	lane_flags fine = (next == 'n') |
-	    ((next == 'u') & are_hex(p + 2) & are_hex(p + 3) & are_hex(p + 4) &
-		are_hex(p + 5));
-
-	return (c < ' ') | ((c == '\\') & ~fine);
-}
-
-/* The length of the escape at "p", or 0.  The closing quote stops it. */
-static size_t
-escape_length(const char *p)
-{
-	size_t n = 2;
-
-	if (p[1] != 'u')
-		return p[1] != '\0' && strchr("\"\\/bfnrt", p[1]) != NULL ? 2 :
-									    0;
-	while (n < 6 && isxdigit((unsigned char)p[n]))
-		n++;
-	return n == 6 ? n : 0;
-}
-
-/* Of the string that begins here, whose end is known to be there. */
+/* jsmn has checked the escapes, but lets any other byte pass. */
 static bool
-string(struct walk *w, struct json *v)
+string(const struct walk *w, struct json *v)
 {
-	const char *p = v->raw + 1, *end = string_end(p, w->text + w->len);
-	size_t n;
+	size_t i;
 
 	v->type = JSON_STRING;
-	v->len = (unsigned)(end + 1 - v->raw);
-	w->hidden += v->len - 2;
-	for (; p < end; p += n) {
-		while (end - p > LANES + 5 && lanes_first(suspects(p)) == LANES)
-			p += LANES;
-		if (end - p > LANES + 5)
-			p += lanes_first(suspects(p));
-		if (*p == '\\')
-			n = escape_length(p);
-		else
-			n = (unsigned char)*p >= (w->lax ? 1 : ' ');
-		if (n == 0)
+	v->len += 2;
+	if (w->lax)
+		return true;
+	for (i = 0; i < v->len; i++)
+		if ((unsigned char)v->raw[i] < ' ')
 			return false;
-	}
-	return w->lax || utf8_span(v->raw, v->len) == v->len;
+	return utf8_span(v->raw, v->len) == v->len;
 }
 
 static bool
@@ -255,7 +215,7 @@ value(struct walk *w)
 	t = &w->tokens[first];
 	v = &w->nodes[w->next++];
 	quote = t->type == JSMN_STRING;
-	if (t->start - quote != (int)(w->pos - w->hidden))
+	if (t->start - quote != (int)w->pos)
 		return false;
 	*v = (struct json){ .raw = w->text + w->pos,
 		.len = (unsigned)(t->end - t->start) };
@@ -300,25 +260,26 @@ json_parse(struct json_doc *doc, const char *text, size_t len, int flags)
 {
 	struct walk w = { .text = text, .len = len, .lax = flags & JSON_LAX };
 	jsmn_parser parser;
-	size_t room = flags & JSON_WRAPPED ? 4 : 1, values;
+	size_t room = flags & JSON_WRAPPED ? 4 : 1, values, depth;
 	int count;
 
 	doc->too_large = doc->no_memory = false;
 	if (len == 0)
 		return refuse(doc, "empty text");
-	values = survey(text, text + len, room * JSON_DEPTH_MAX, &doc->outline);
-	if (values == 0 || values > room * JSON_VALUES_MAX || len > INT_MAX) {
-		doc->too_large = true;
-		return refuse(
-		    doc, values == 0 ? "nested too deeply" : "too many values");
-	}
-	if (doc->outline.failed || !make_room(doc, values)) {
+	if (!measure(text, text + len, &values, &depth))
+		return refuse(doc, "invalid JSON");
+	doc->too_large = true;
+	if (depth > room * JSON_DEPTH_MAX)
+		return refuse(doc, "nested too deeply");
+	if (values > room * JSON_VALUES_MAX || len > INT_MAX)
+		return refuse(doc, "too many values");
+	doc->too_large = false;
+	if (!make_room(doc, values)) {
 		doc->no_memory = true;
 		return refuse(doc, "out of memory");
 	}
 	jsmn_init(&parser);
-	count = jsmn_parse(&parser, doc->outline.data, doc->outline.len,
-	    doc->tokens, (unsigned)values);
+	count = jsmn_parse(&parser, text, len, doc->tokens, (unsigned)values);
 	if (count == JSMN_ERROR_PART)
 		return refuse(doc, "incomplete JSON");
 	w.tokens = doc->tokens;
@@ -340,6 +301,5 @@ json_free(struct json_doc *doc)
 {
 	free(doc->nodes);
 	free(doc->tokens);
-	buf_free(&doc->outline);
 	memset(doc, 0, sizeof(*doc));
 }

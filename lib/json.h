@@ -44,7 +44,6 @@ struct json {
 struct json_doc {
 	struct json *nodes;
 	void *tokens;
-	struct buf outline;
 	size_t cap;
 	const char *error; /* why json_parse() returned NULL */
 	bool too_large;	   /* ... which was depth or the number of values */

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "json.h"
-#include "lanes.h"
 #include "utf8.h"
 
 /* The decoded bytes of a string, one at a time. */
@@ -192,7 +191,6 @@ json_string(const struct json *v, struct buf *out)
 {
 	const char *end, *p;
 	char *room, *to;
-	size_t n;
 
 	if (!json_is(v, JSON_STRING) ||
 	    (to = room = buf_reserve(out, v->len)) == NULL)
@@ -200,14 +198,8 @@ json_string(const struct json *v, struct buf *out)
 	for (p = v->raw + 1, end = v->raw + v->len - 1; p < end;)
 		if (*p == '\\')
 			to += unescape(&p, end, to);
-		else if (end - p < LANES)
+		else
 			*to++ = *p++;
-		else {
-			memcpy(to, p, LANES);
-			n = lanes_first(lanes_load(p) == '\\');
-			to += n;
-			p += n;
-		}
 	buf_commit(out, (size_t)(to - room));
 	return 0;
 }

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "json.h"
-#include "lanes.h"
 #include "utf8.h"
 
 #define BLOCK 4096   /* bytes of text between looks at the buffer's room */
@@ -29,24 +28,12 @@ escape(char *to, unsigned char c)
 	return to;
 }
 
-/* Bytes are copied before they are looked at: "to" has room to spare. */
 static char *
 copy_valid(char *to, const char *s, const char *end, bool escaped)
 {
-	lanes v;
-	size_t n;
 	unsigned char c;
 
 	while (s < end) {
-		if (end - s >= LANES) {
-			v = lanes_load(s);
-			memcpy(to, s, LANES);
-			n = lanes_first((v < ' ') | (v == '"') | (v == '\\'));
-			to += n;
-			s += n;
-			if (n == LANES)
-				continue;
-		}
 		c = (unsigned char)*s++;
 		if (c < ' ' || (!escaped && (c == '"' || c == '\\')))
 			to = escape(to, c);

@@ -1,6 +1,3 @@
-#include <stdbool.h>
-
-#include "lanes.h"
 #include "utf8.h"
 
 /* The length of the character at "s", or 0 if there is no valid one. */
@@ -49,48 +46,19 @@ utf8_encode(uint32_t c, char out[4])
 	return n;
 }
 
-/*
- * Is any byte at "p" out of step with the two before it, or the start of a
- * character that could be overlong, a surrogate, or of four bytes?
- */
-static bool
-unusual(const char *p)
-{
-	lanes c = lanes_load(p);
-	lane_flags due =
-	    (lanes_load(p - 1) >= 0xc0) | (lanes_load(p - 2) >= 0xe0);
-
-	return lanes_first((due ^ ((c & 0xc0) == 0x80)) | ((c & 0xfe) == 0xc0) |
-		   (c == 0xe0) | (c >= 0xed)) < LANES;
-}
-
-/* Step over valid characters from "i", until "stop" is reached. */
-static size_t
-walk(const char *s, size_t len, size_t i, size_t stop)
-{
-	uint32_t c;
-	size_t n;
-
-	while (i < stop && (n = utf8_decode(s + i, len - i, &c)) > 0)
-		i += n;
-	return i;
-}
-
 /* The length of the longest valid prefix. */
 size_t
 utf8_span(const char *s, size_t len)
 {
-	size_t i = 0, stop = 2;
+	size_t i = 0, n;
+	uint32_t c;
 
-	while ((i = walk(s, len, i, stop)) >= stop) {
-		while (len - i >= LANES && !unusual(s + i))
-			i += LANES;
-		stop = i + LANES;
-
-		/* The last character may have been seen only in part. */
-		do
-			i--;
-		while ((s[i] & 0xc0) == 0x80);
-	}
+	while (i < len)
+		if ((unsigned char)s[i] < 0x80)
+			i++;
+		else if ((n = utf8_decode(s + i, len - i, &c)) > 0)
+			i += n;
+		else
+			break;
 	return i;
 }

@@ -176,7 +176,7 @@ load gate
 	check strict
 }
 
-@test "text that has been met before is read afresh where that matters" {
+@test "the same text is read by what stands around it" {
 	expect plan "$BY"'exact .axiom x'
 	expect banned:axiom "$BY"'try .axiom x'
 	expect plan "$BY""exact f ⁻¹' s"
