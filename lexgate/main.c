@@ -12,15 +12,17 @@
 #include <unistd.h>
 
 #include "confine.h"
-#include "intake.h"
-#include "options.h"
-#include "output.h"
 #include "proofgate.h"
+#include "input/intake.h"
+#include "input/options.h"
+#include "plan/output.h"
 
 /* Regular files past this many are opened in their turn, by name. */
 #define OPEN_AHEAD 16
 
-/* Not to wait for a FIFO's writer, who may be busy with the one before. */
+/*
+ * Open without blocking: a FIFO's writer may still be writing an earlier input.
+ */
 static int
 open_input(const char *path)
 {
@@ -30,8 +32,8 @@ open_input(const char *path)
 }
 
 /*
- * Find every input before judging any, and give up all else.  Returns their
- * descriptors, with -1 for each that may still be opened.
+ * Open every input before gating any, then drop all other rights.  Returns
+ * their descriptors, with -1 for each file that is to be opened later.
  */
 static int *
 open_and_confine(const struct options *o)

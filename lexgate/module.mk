@@ -1,5 +1,5 @@
 PROGRAMS += build/bin/lexgate
-$(eval $(call program,bin/lexgate,$(wildcard lexgate/*.c),-lz))
+$(eval $(call program,bin/lexgate,$(wildcard lexgate/*.c lexgate/*/*.c),-lz))
 
 # make bench-lexgate FILES='a.jsonl b.jsonl' measures on jobs of your own.
 .PHONY: bench-lexgate

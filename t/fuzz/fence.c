@@ -1,6 +1,6 @@
 /* The fence extractor: reasoning never shows, and fenced code comes whole. */
 
-#include "../../lexgate/fence.h"
+#include "../../lexgate/input/fence.h"
 #include "fuzz.h"
 
 /* Of "before", the text, and "after". */

@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#include "../../lexgate/gate.h"
+#include "../../lexgate/plan/gate.h"
 #include "fuzz.h"
 #include "proofgate.h"
 #include "utf8.h"
@@ -17,7 +17,7 @@ static const char *const names[] = { "strict", "relaxed", "open" };
 static struct policy *policies[nitems(names)];
 
 static void
-check_steps(const struct json *plan, const struct submission *job)
+check_steps(const struct json *plan, const struct gate_input *job)
 {
 	long long done = 0, from, to, len = (long long)job->code_len;
 	const struct json *step, *text;
@@ -39,7 +39,7 @@ check_steps(const struct json *plan, const struct submission *job)
 }
 
 static void
-check_ruling(const struct ruling *r, const struct submission *job)
+check_outcome(const struct outcome *r, const struct gate_input *job)
 {
 	static struct json_doc doc;
 	struct buf text = { 0 };
@@ -62,18 +62,18 @@ check_ruling(const struct ruling *r, const struct submission *job)
 }
 
 static void
-check_job(const struct submission *job)
+check_job(const struct gate_input *job)
 {
-	static struct ruling bare, rulings[nitems(names)];
-	struct submission problem = *job;
-	struct ruling *r;
+	static struct outcome bare, outcomes[nitems(names)];
+	struct gate_input problem = *job;
+	struct outcome *r;
 	size_t i;
 
 	problem.code = NULL;
 	assert(gate(policies[0], &problem, &bare) == 0);
 	for (i = 0; i < nitems(names); i++) {
-		assert(gate(policies[i], job, r = &rulings[i]) == 0);
-		check_ruling(r, job);
+		assert(gate(policies[i], job, r = &outcomes[i]) == 0);
+		check_outcome(r, job);
 		/* No text of the candidate's brings about an error. */
 		assert((r->verdict == VERDICT_ERROR) ==
 		    (bare.verdict == VERDICT_ERROR));
@@ -82,11 +82,11 @@ check_job(const struct submission *job)
 		assert(i == 0 || r[-1].verdict != VERDICT_INVALID ||
 		    r->verdict == VERDICT_INVALID);
 	}
-	assert(!rulings[0].relaxed_would_allow ||
-	    rulings[1].verdict == VERDICT_INVALID);
-	assert(job->self_stated || rulings[2].verdict != VERDICT_REJECT);
-	assert(rulings[0].verdict != VERDICT_INVALID ||
-	    strcmp(rulings[0].members.data, rulings[1].members.data) == 0);
+	assert(!outcomes[0].relaxed_would_allow ||
+	    outcomes[1].verdict == VERDICT_INVALID);
+	assert(job->self_stated || outcomes[2].verdict != VERDICT_REJECT);
+	assert(outcomes[0].verdict != VERDICT_INVALID ||
+	    strcmp(outcomes[0].members.data, outcomes[1].members.data) == 0);
 }
 
 /* The next field, in memory of its own so that overruns are seen. */
@@ -107,7 +107,7 @@ int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	const char *p = (const char *)data, *end = p + utf8_span(p, size);
-	struct submission job = { 0 };
+	struct gate_input job = { 0 };
 	struct buf answer = { 0 }, joined = { 0 };
 	char *code, *statement = NULL;
 	size_t i;

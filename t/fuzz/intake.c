@@ -9,8 +9,8 @@
 
 #include <unistd.h>
 
-#include "../../lexgate/intake.h"
-#include "../../lexgate/output.h"
+#include "../../lexgate/input/intake.h"
+#include "../../lexgate/plan/output.h"
 #include "fuzz.h"
 #include "io.h"
 #include "proofgate.h"

@@ -11,7 +11,7 @@ FUZZ_CC		:= clang -O1 -g -fsanitize=address,undefined \
 		   -fno-sanitize-recover=all
 FUZZ_NAMES	:= $(basename $(notdir $(wildcard t/fuzz/*.c)))
 FUZZ_OBJECTS	:= $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out %/main.c, \
-		   $(wildcard lib/*.c lexgate/*.c worker/*.c)))
+		   $(wildcard lib/*.c lexgate/*/*.c worker/*.c)))
 FUZZ		+= $(FUZZ_NAMES:%=fuzz-%)
 
 .PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%)
@@ -41,4 +41,4 @@ build/fuzz/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(FUZZ_CC) -fsanitize=fuzzer-no-link $(DEFS) -MMD -MP -c -o $@ $<
 
--include $(wildcard build/fuzz/obj/*/*.d build/fuzz/obj/t/fuzz/*.d)
+-include $(wildcard build/fuzz/obj/*/*.d build/fuzz/obj/*/*/*.d)

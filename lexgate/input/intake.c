@@ -1,0 +1,340 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "bounds.h"
+#include "fence.h"
+#include "filetype.h"
+#include "intake.h"
+#include "record.h"
+#include "sample.h"
+
+#define NO_STATEMENT                                                         \
+	"no statement; give --problems or --statement, name its field with " \
+	"--field statement=NAME, or check the file against nothing with "    \
+	"--self-stated"
+
+static void
+begin_job(struct intake *in, size_t line)
+{
+	job_reset(&in->job);
+	buf_reset(&in->why);
+	in->has_name = false;
+	in->line = line;
+	in->serial++;
+}
+
+static int
+note_bad(struct intake *in, const char *why)
+{
+	if (in->why.len == 0)
+		buf_puts(&in->why, why);
+	return -1;
+}
+
+static int
+report_bad(struct intake *in)
+{
+	buf_reset(&in->message);
+	buf_printf(&in->message, "%s, line %zu: %s", in->path, in->line,
+	    buf_str(&in->why));
+	return job_bad(&in->job, buf_str(&in->message));
+}
+
+/*
+ * Is the job this shard's?  That goes by the problem's name, or else by its
+ * tokens, and is the same on every machine.  -1 if memory ran out.
+ */
+static int
+is_in_shard(struct intake *in)
+{
+	const struct options *o = in->job.options;
+	struct hash h;
+	char hex[HASH_SIZE];
+
+	if (o->shards == 1)
+		return 1;
+	if (in->has_name) {
+		hash_init(&h);
+		hash_field(&h, buf_str(&in->name), in->name.len);
+		hash_end(&h, hex);
+	} else if (in->job.ref.statement.len == 0)
+		return in->serial % o->shards == o->shard;
+	else if (job_hash(&in->job) == -1)
+		return -1;
+	else
+		memcpy(hex, in->job.outcome.problem, sizeof(hex));
+	hex[16] = '\0';
+	return strtoull(hex, NULL, 16) % o->shards == o->shard;
+}
+
+/* Take the problem from --statement or --problems, ignoring the record's. */
+static int
+take_given_problem(struct intake *in)
+{
+	const struct options *o = in->job.options;
+	struct reference *ref = &in->job.ref;
+	const struct listing *l;
+
+	if (o->statement.len > 0) {
+		buf_add(&ref->statement, o->statement.data, o->statement.len);
+		return 0;
+	}
+	if (!in->has_name)
+		return note_bad(in,
+		    "no \"origin_problem_id\", \"problem_name\", \"problem_id\" "
+		    "or \"name\" to find in --problems; name the field with "
+		    "--field problem_id=NAME");
+	l = catalog_find(&o->problems, buf_str(&in->name), &in->why);
+	if (l == NULL)
+		return -1;
+	buf_puts(&ref->statement, l->statement);
+	if (l->answer[0] != '\0') {
+		buf_reset(&ref->answer);
+		buf_puts(&ref->answer, l->answer);
+	}
+	return 0;
+}
+
+/* "record" is NULL for a Lean file. */
+static int
+take_problem(struct intake *in, const struct json *record)
+{
+	struct input_job *j = &in->job;
+	const struct options *o = j->options;
+
+	reference_answer(&j->ref, &o->layout, record);
+	if (o->statement.len > 0 || o->problems.count > 0)
+		return take_given_problem(in);
+	if (reference_read(&j->ref, &o->layout, record, &o->header, &in->why))
+		return -1;
+	if (j->ref.statement.len > 0)
+		return 0;
+	if (!o->self_stated)
+		return note_bad(in, NO_STATEMENT);
+	j->self_stated = true;
+	return 0;
+}
+
+/* A table with a gap in a column of integers writes the rest as "1.0". */
+static bool
+is_integer(const struct json *v)
+{
+	char text[32];
+	double value;
+
+	if (strspn(v->raw, "-0123456789") == v->len)
+		return true;
+	if (v->len >= sizeof(text))
+		return false;
+	*(char *)mempcpy(text, v->raw, v->len) = '\0';
+	value = strtod(text, NULL);
+	return value > -0x1p63 && value < 0x1p63 &&
+	    value == (double)(int64_t)value;
+}
+
+static bool
+is_id(const struct json *v)
+{
+	if (v->len > LABEL_MAX || record_dropped(v))
+		return false;
+	return v->type == JSON_STRING ||
+	    (v->type == JSON_NUMBER && is_integer(v));
+}
+
+static void
+label(struct intake *in, const char *key, const struct json *v)
+{
+	json_put_key(&in->job.labels, key);
+	json_put(&in->job.labels, v);
+}
+
+/* A job in our own layout keeps its "problem_id", whatever else it has. */
+static void
+take_name(struct intake *in, const struct json *record)
+{
+	const struct options *o = in->job.options;
+	const struct json *name = json_get(record, "problem_id");
+
+	if (o->problems.count > 0 || o->layout.field[PART_PROBLEM_ID] != NULL ||
+	    json_get(record, "statement") == NULL ||
+	    catalog_name(name, &in->name) == -1)
+		name = layout_find(&o->layout, record, PART_PROBLEM_ID).value;
+	if ((in->has_name = catalog_name(name, &in->name) == 0))
+		label(in, "problem_id", name);
+}
+
+/* Returns NULL, or the limit that a label is over. */
+static const char *
+take_labels(struct intake *in, const struct record *rec)
+{
+	const struct options *o = in->job.options;
+	struct field id = layout_find(&o->layout, rec->root, PART_ID);
+	struct field meta = layout_find(&o->layout, rec->root, PART_META);
+
+	if (id.value != NULL && is_id(id.value))
+		label(in, "id", id.value);
+	else {
+		buf_printf(&in->job.labels, "\"id\":%zu", rec->number);
+		if (id.value != NULL)
+			buf_printf(&in->why,
+			    "\"%s\" must be an integer, or a string of at most "
+			    "4 KiB",
+			    id.name);
+	}
+	take_name(in, rec->root);
+	if (meta.value == NULL)
+		return NULL;
+	if (record_dropped(meta.value) || meta.value->len > STRING_MAX)
+		return "\"meta\" is longer than 8 MiB, or has too many values";
+	label(in, "meta", meta.value);
+	return NULL;
+}
+
+static int
+take_sample(struct intake *in, const char *field, const struct json *v)
+{
+	buf_reset(&in->job.text);
+	in->job.verbatim = v->type == JSON_STRING ? v : NULL;
+	switch (sample_text(v, &in->job.text)) {
+	case SAMPLE_TEXT:
+		return job_gate(&in->job);
+	case SAMPLE_TOO_LARGE:
+		return job_too_large(&in->job,
+		    "the candidate is longer than 8 MiB, or lies past the first "
+		    "32 MiB of its record");
+	default:
+		buf_reset(&in->why);
+		buf_printf(&in->why,
+		    "\"%s\" must be a string, chat messages, or a list of either",
+		    field);
+		return report_bad(in);
+	}
+}
+
+static int
+take_record(struct intake *in, const struct record *rec)
+{
+	const struct json *body = layout_job(rec->root), *v;
+	const char *over_limit;
+	struct field f = { 0 };
+	int in_shard, result = 0;
+
+	begin_job(in, rec->line);
+	over_limit = take_labels(in, rec);
+	if (rec->root == NULL)
+		note_bad(in, rec->error);
+	if (in->why.len == 0 && take_problem(in, body) == 0)
+		layout_candidate(&in->job.options->layout, body, &f,
+		    &in->job.form, &in->why);
+	if (in->job.self_stated && f.value != NULL &&
+	    in->job.form == PART_CONTINUATION)
+		note_bad(in, "a continuation needs a statement to continue");
+	if ((in_shard = is_in_shard(in)) != 1)
+		return in_shard;
+	if (rec->over_limit != NULL || over_limit != NULL)
+		return job_too_large(&in->job,
+		    rec->over_limit != NULL ? rec->over_limit : over_limit);
+	if (in->why.len > 0 || f.value == NULL)
+		return report_bad(in);
+	if (!sample_is_list(f.value, f.name))
+		return take_sample(in, f.name, f.value);
+	JSON_FOREACH(v, f.value)
+		if ((result = take_sample(in, f.name, v)) == -1)
+			break;
+	return result;
+}
+
+static enum intake_result
+take_records(struct intake *in, struct source *s)
+{
+	struct records records = { .source = s };
+	struct record rec;
+	int result = 0;
+
+	while (result == 0 && records_next(&records, &rec) == 1)
+		result = take_record(in, &rec);
+	records_free(&records);
+	if (result == -1)
+		return INTAKE_FAILED;
+	return s->error != NULL ? INTAKE_BAD_FILE : INTAKE_DONE;
+}
+
+/*
+ * Prose can begin as Lean does.  Such a text is a completion only if it has
+ * fenced code, and a fence that no comment or string holds.
+ */
+static bool
+is_completion(struct input_job *j, bool begins_as_lean)
+{
+	const char *text = buf_str(&j->text);
+	bool fence = fence_first(text, j->text.len) < j->text.len;
+	bool code;
+
+	buf_reset(&j->scratch);
+	code = fence_extract(text, j->text.len, &j->scratch) == NULL;
+	return begins_as_lean ? fence && code : fence || code;
+}
+
+/* The whole file is one candidate: Lean, or a completion. */
+static enum intake_result
+take_text(struct intake *in, struct source *s)
+{
+	struct input_job *j = &in->job;
+	bool begins_as_lean = filetype_is_lean(s);
+	bool whole = source_slurp(s, STRING_MAX, &j->text) == 0;
+	int result;
+
+	if (s->error != NULL)
+		return INTAKE_BAD_FILE;
+	begin_job(in, 1);
+	json_put_key(&j->labels, "id");
+	json_put_cstring(&j->labels, in->path);
+	if ((in->has_name = j->options->problems.count > 0)) {
+		catalog_name_file(in->path, &in->name);
+		json_put_key(&j->labels, "problem_id");
+		json_put_cstring(&j->labels, buf_str(&in->name));
+	}
+	j->form = filetype_has_suffix(in->path, ".lean") ||
+		!is_completion(j, begins_as_lean) ?
+	    PART_PROOF :
+	    PART_COMPLETION;
+	take_problem(in, NULL);
+	if ((result = is_in_shard(in)) == 1 && in->why.len > 0)
+		result = report_bad(in);
+	else if (result == 1)
+		result = whole ?
+		    job_gate(j) :
+		    job_too_large(j, "the file is longer than 8 MiB");
+	return result == -1 ? INTAKE_FAILED : INTAKE_DONE;
+}
+
+enum intake_result
+intake_file(struct intake *in, const char *path, struct source *s)
+{
+	const struct options *o = in->job.options;
+	const char *advice;
+
+	in->path = path;
+	source_start(s);
+	if (filetype_has_suffix(path, ".lean"))
+		return take_text(in, s);
+	if ((advice = filetype_advice(path, s, o->statement.len > 0)) != NULL) {
+		s->error = advice;
+		return INTAKE_BAD_FILE;
+	}
+	if ((o->statement.len > 0 || o->self_stated) && filetype_is_lean(s))
+		return take_text(in, s);
+	if (o->statement.len > 0 && s->text.len > 0 && !filetype_is_json(s))
+		return take_text(in, s);
+	return take_records(in, s);
+}
+
+void
+intake_free(struct intake *in)
+{
+	job_free(&in->job);
+	buf_free(&in->name);
+	buf_free(&in->why);
+	buf_free(&in->message);
+}

@@ -1,0 +1,36 @@
+/* The command line, and the trusted files that it names. */
+
+#ifndef OPTIONS_H
+#define OPTIONS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "buf.h"
+#include "../policy/policy.h"
+#include "catalog.h"
+#include "layout.h"
+
+struct options {
+	struct policy *policy;
+	struct layout layout;
+	struct buf header;
+	struct buf statement; /* with the header joined in */
+	struct catalog problems;
+	uint64_t shard; /* from 0 */
+	uint64_t shards;
+	bool self_stated;
+	bool show_code;
+	char **files;
+	size_t file_count;
+};
+
+enum options_result {
+	OPTIONS_RUN,
+	OPTIONS_DONE, /* help or the version was printed */
+	OPTIONS_BAD   /* and a warning given */
+};
+
+enum options_result options_read(struct options *, int, char **);
+
+#endif

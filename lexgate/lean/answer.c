@@ -1,0 +1,284 @@
+/*
+ * What a job adds to its problem: the answers to holes, and whether the
+ * candidate is a continuation.  From these come the problem's hash, and the
+ * text that the judge reads.
+ */
+
+#include <string.h>
+
+#include "problem.h"
+
+#define BLANKS " \t"
+
+/* The line comment that begins the line after "p", or NULL. */
+static const char *
+comment_below(const char *p, const char *end)
+{
+	if ((p = scan_line(p, end)) == end)
+		return NULL;
+	p += 1 + strspn(p + 1, BLANKS);
+	return p[0] == '-' && p[1] == '-' ? p : NULL;
+}
+
+/*
+ * PutnamBench's answer: the run of line comments directly below a hole, from
+ * after the first "--" to the end of the last line.
+ */
+bool
+answer_comment(const struct lean *s, const struct command *hole, uint32_t *from,
+    uint32_t *to)
+{
+	const char *p = s->text + token_end(s->tokens + hole->end - 1);
+	const char *end = s->text + s->tokens[hole->end].at, *next;
+
+	for (p += strspn(p, BLANKS); p < end && *p == '/';
+	     p += strspn(p, BLANKS))
+		if ((p = scan_comment(p, end)) == NULL)
+			return false;
+	if ((p = comment_below(p, end)) == NULL)
+		return false;
+	*from = (uint32_t)(p + 2 - s->text);
+	while ((next = comment_below(p, end)) != NULL)
+		p = next;
+	*to = (uint32_t)(scan_line(p, end) - s->text);
+	return true;
+}
+
+/* Append what fills a hole: the job's answer, or else any comment's text. */
+static void
+add_answer(const struct problem *p, uint32_t hole, struct buf *out)
+{
+	const struct lean *s = &p->source;
+	const char *end, *line, *next;
+	uint32_t from, to;
+
+	if (hole == p->answered_hole) {
+		buf_add(out, p->answer.text, p->answer.len);
+		return;
+	}
+	if (!answer_comment(s, s->commands + hole, &from, &to))
+		return;
+	end = s->text + to;
+	for (line = s->text + from; (next = comment_below(line, end)) != NULL;
+	     line = next + 2)
+		buf_add(out, line, (size_t)(scan_line(line, end) + 1 - line));
+	buf_add(out, line, (size_t)(end - line));
+}
+
+/* Append a command as far as the token "end". */
+static void
+add_command(const struct problem *p, uint32_t i, uint32_t end, struct buf *out)
+{
+	const struct lean *s = &p->source;
+	const struct command *c = s->commands + i;
+	uint32_t from = command_start(s, c), start, stop;
+
+	/*
+	 * Leave out an answer in the comment above: the prover may be sent this
+	 * text.
+	 */
+	if (i > 0 && c[-1].role == HOLE &&
+	    answer_comment(s, c - 1, &start, &stop) && stop > from)
+		from = stop;
+	buf_add(out, s->text + from, token_end(s->tokens + end - 1) - from);
+}
+
+/* The text of a sorried command, whichever way the problem ends it. */
+void
+problem_stub(const struct problem *p, uint32_t i, struct buf *out)
+{
+	add_command(p, i, p->source.commands[i].body, out);
+	buf_puts(out, " := by sorry");
+}
+
+/* The text of one command after the header, as the judge is to read it. */
+void
+problem_piece(const struct problem *p, uint32_t i, struct buf *out)
+{
+	const struct command *c = p->source.commands + i;
+
+	if (c->role == CONTEXT)
+		add_command(p, i, c->end, out);
+	else if (c->role != HOLE)
+		problem_stub(p, i, out);
+	else {
+		add_command(p, i, c->body, out);
+		buf_puts(out, " := (\n");
+		add_answer(p, i, out);
+		buf_puts(out, "\n)");
+	}
+}
+
+/* Append tokens for hashing, each followed by a byte that UTF-8 never has. */
+void
+hash_tokens(struct buf *out, const struct lean *s, uint32_t from, uint32_t to)
+{
+	const struct token *t = s->tokens + from, *end = s->tokens + to;
+	char *room, *p;
+
+	if (from >= to ||
+	    (room = buf_reserve(out, end->at - t->at + to - from + 8)) == NULL)
+		return;
+	for (p = room; t < end; t++) {
+		if (t->len <= 8)
+			memcpy(p, s->text + t->at, 8);
+		else
+			memcpy(p, s->text + t->at, t->len);
+		p += t->len;
+		*p++ = '\xff';
+	}
+	buf_commit(out, (size_t)(p - room));
+}
+
+/* Lex a hole's answer.  Valid until the next call; NULL if memory ran out. */
+static const struct lean *
+read_answer(const struct problem *p, uint32_t hole)
+{
+	static struct buf text;
+	static struct lean term;
+
+	buf_reset(&text);
+	add_answer(p, hole, &text);
+	if (text.failed || lean_lex(&term, text.data, text.len, false) == -1 ||
+	    lean_split(&term) == -1)
+		return NULL;
+	return &term;
+}
+
+/* Could it be one whole term?  Only Lean can tell that it is. */
+static bool
+is_term(const struct lean *s)
+{
+	const struct token *last = s->tokens + s->ntokens - 1;
+
+	return s->ntokens > 0 && !s->too_large && s->ncommands == 1 &&
+	    s->commands[0].word == W_NONE &&
+	    find_word(s, W_SORRY, 0, s->ntokens) == NONE &&
+	    last->word != W_UNCLOSED && last->word != W_DOT &&
+	    !(last->kind == K_SYMBOL && word_is(last->word, IS_BEFORE_TERM));
+}
+
+/* Say what is wrong with an answer, without giving the answer away. */
+static struct fault
+answer_fault(const struct problem *p, uint32_t hole, const struct lean *term)
+{
+	const struct lean *s = &p->source;
+	struct fault fault = { .reason = "unsupported_statement",
+		.at = s->tokens[s->commands[hole].head].at };
+
+	if (term->ntokens == 0 && p->holes == 1)
+		fault.text = "the statement has an answer hole; give the "
+			     "answer in the job's `answer` field, or in a "
+			     "comment on the next line";
+	else if (term->ntokens == 0)
+		fault.text = "the statement has several answer holes; give "
+			     "each its answer in a comment on the next line";
+	else if (hole == p->answered_hole)
+		fault.text = "the answer is not one complete term";
+	else
+		fault.text = "the comment below this hole was taken as the "
+			     "answer, but is not one complete term; put a "
+			     "blank line before any remark";
+	return fault;
+}
+
+/*
+ * 1 if a sorried instance has an answer that may be a term, or else 0.  -1 if
+ * memory ran out.
+ */
+static int
+find_key(struct problem *p, uint32_t instance)
+{
+	const struct lean *term;
+
+	if (p->answer.ntokens > 0 && p->holes == 0) {
+		p->answered_hole = instance;
+		if ((term = read_answer(p, instance)) == NULL)
+			return -1;
+		if (is_term(term))
+			return 1;
+		p->answered_hole = NONE;
+	}
+	return (term = read_answer(p, instance)) == NULL ? -1 : is_term(term);
+}
+
+/* Give their roles to the sorried commands whose role depends on the job. */
+static int
+assign_job_roles(struct problem *p)
+{
+	struct command *c;
+	uint32_t i;
+	int key;
+
+	p->answered_hole = NONE;
+	for (i = p->header; i < p->source.ncommands; i++) {
+		c = p->source.commands + i;
+		if (c->role == CONTEXT || i == p->last_target)
+			continue;
+		if (command_defines(c)) {
+			if (p->answer.ntokens > 0 && p->holes == 1)
+				p->answered_hole = i;
+			continue;
+		}
+		if ((key = c->word == W_INSTANCE ? find_key(p, i) : 0) == -1)
+			return -1;
+		c->role = key ? HOLE : p->continued ? UNPROVED : TARGET;
+	}
+	return 0;
+}
+
+/*
+ * Hash the problem's tokens and answers, and check each answer.  The targets'
+ * endings are left out, so that ":= by sorry" and ":=" hash alike.
+ */
+static int
+hash_problem(struct problem *p)
+{
+	static struct buf tokens;
+	const struct lean *s = &p->source, *term;
+	const struct command *c;
+	uint32_t done = 0, i;
+	struct hash hash;
+
+	buf_reset(&tokens);
+	for (i = p->header; p->fault.text == NULL && i < s->ncommands; i++) {
+		if ((c = s->commands + i)->role == CONTEXT)
+			continue;
+		hash_tokens(&tokens, s, done, c->body);
+		buf_putc(&tokens, '\xff');
+		done = c->end;
+		if (c->role != HOLE)
+			continue;
+		if ((term = read_answer(p, i)) == NULL)
+			return -1;
+		if (!is_term(term) && p->answer_fault.text == NULL)
+			p->answer_fault = answer_fault(p, i, term);
+		hash_tokens(&tokens, term, 0, term->ntokens);
+	}
+	hash_tokens(&tokens, s, done, s->ntokens);
+	hash_init(&hash);
+	hash_field(&hash, buf_str(&tokens), tokens.len);
+	hash_end(&hash, p->hash);
+	return tokens.failed ? -1 : 0;
+}
+
+/* Complete a problem with a job's answer, which may be NULL. */
+int
+problem_answer(struct problem *p, const char *text, size_t len, bool continued)
+{
+	if (text == NULL || (p->holes == 0 && p->instances != 1))
+		len = 0;
+	if (p->answered && lean_text_equals(&p->answer, text, len) &&
+	    p->continued == continued)
+		return 0;
+	p->answered = false;
+	p->continued = continued;
+	p->answer_fault.text = NULL;
+	if (lean_lex(&p->answer, text, len, false) == -1 ||
+	    (p->fault.text == NULL && assign_job_roles(p) == -1) ||
+	    hash_problem(p) == -1)
+		return -1;
+	buf_reset(&p->json);
+	p->answered = true;
+	return 0;
+}

@@ -1,0 +1,13 @@
+/* Standard output: one line for each job, as in proofgate-plan(5). */
+
+#ifndef OUTPUT_H
+#define OUTPUT_H
+
+#include "../input/job.h"
+
+int output_job(const struct input_job *);
+int output_flush(void);
+bool output_any_error(void);
+void output_hint(void);
+
+#endif

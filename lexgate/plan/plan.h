@@ -1,0 +1,18 @@
+/* What gate.c calls to make the code, and to write a plan or a refusal. */
+
+#ifndef PLAN_H
+#define PLAN_H
+
+#include "../policy/review.h"
+#include "gate.h"
+
+/* join.c */
+void join(const struct problem *, const char *, size_t, struct buf *);
+
+/* steps.c */
+void put_plan(struct buf *, const struct review *);
+
+/* refusal.c */
+void put_findings(struct buf *, const struct review *, const char *);
+
+#endif

@@ -1,0 +1,294 @@
+/* The members of a plan: see proofgate-plan(5). */
+
+#include "plan.h"
+
+/* A list of steps being written.  Neighbouring ranges become one. */
+struct writer {
+	struct buf *out;
+	uint32_t from, to; /* the range not yet written; empty if equal */
+	bool example;
+	bool secret;
+};
+
+static struct buf scratch;
+
+/* Write what has been gathered in "scratch" as a string. */
+static void
+put_scratch(struct buf *b, const char *key)
+{
+	json_put_key(b, key);
+	json_put_string(b, scratch.data, scratch.len);
+	b->failed |= scratch.failed;
+	buf_reset(&scratch);
+}
+
+static void
+put_flag(struct buf *b, const char *key, bool value)
+{
+	json_put_key(b, key);
+	buf_puts(b, value ? "true" : "false");
+}
+
+static void
+open_element(struct buf *b)
+{
+	if (b->len > 0 && b->data[b->len - 1] != '[')
+		buf_putc(b, ',');
+	buf_putc(b, '{');
+}
+
+static void
+spell_imports(const struct lean *s)
+{
+	const struct command *c;
+	const struct token *t;
+
+	for (c = s->commands;
+	     c < s->commands + s->ncommands && command_imports(c); c++)
+		for (t = s->tokens + c->first; t < s->tokens + c->end; t++) {
+			buf_add(&scratch, s->text + t->at, t->len);
+			buf_putc(
+			    &scratch, t + 1 < s->tokens + c->end ? ' ' : '\n');
+		}
+}
+
+/* One command after the header, for the judge. */
+static void
+put_piece(struct buf *b, const struct problem *p, uint32_t i)
+{
+	static const char *const roles[] = { [CONTEXT] = "context",
+		[TARGET] = "target",
+		[HOLE] = "hole",
+		[UNPROVED] = "context" };
+	const struct command *c = p->source.commands + i;
+
+	open_element(b);
+	problem_piece(p, i, &scratch);
+	put_scratch(b, "text");
+	json_put_key(b, "role");
+	json_put_cstring(b, roles[c->role]);
+	if (c->role == TARGET && c->word == W_EXAMPLE)
+		put_flag(b, "example", true);
+	if (c->role == HOLE && i != p->answered_hole)
+		put_flag(b, "comment", true);
+	/*
+	 * The judge may turn an instance back into a target, and then needs
+	 * this text.  A continuation could not prove it.
+	 */
+	if (c->role == HOLE && c->word == W_INSTANCE && !p->continued) {
+		problem_stub(p, i, &scratch);
+		put_scratch(b, "open");
+	}
+	buf_putc(b, '}');
+}
+
+/* With no problem, "s" is a self-stated candidate, and gives only imports. */
+static void
+put_problem(struct buf *b, const struct lean *s, const struct problem *p)
+{
+	uint32_t i;
+
+	spell_imports(s);
+	put_scratch(b, "imports");
+	put_flag(b, "module", s->tokens[0].word == W_MODULE);
+	if (p == NULL)
+		spell_imports(s);
+	else
+		buf_add(&scratch, s->text,
+		    command_start(s, s->commands + p->header));
+	put_scratch(b, "header");
+	buf_puts(b, ",\"statement\":[");
+	for (i = p != NULL ? p->header : NONE; i < s->ncommands; i++)
+		if (s->commands[i].outer == i)
+			put_piece(b, p, i);
+	buf_putc(b, ']');
+}
+
+static void
+flush_range(struct writer *w)
+{
+	if (w->from == w->to)
+		return;
+	open_element(w->out);
+	buf_printf(w->out, "\"from\":%u,\"to\":%u%s}", w->from, w->to,
+	    w->example ? ",\"example\":true" : "");
+	w->from = w->to;
+}
+
+static void
+put_range(struct writer *w, const struct lean *s, const struct command *c,
+    bool example)
+{
+	uint32_t from = token_end(s->tokens + c->first - 1);
+
+	if (from != w->to || example != w->example) {
+		flush_range(w);
+		w->from = from;
+	}
+	w->to =
+	    c->end < s->ntokens ? token_end(s->tokens + c->end - 1) : s->len;
+	w->example = example;
+}
+
+/* A step whose text is in "scratch". */
+static void
+put_text(struct writer *w)
+{
+	flush_range(w);
+	open_element(w->out);
+	put_scratch(w->out, "text");
+	buf_putc(w->out, '}');
+}
+
+/*
+ * If the candidate's target lacks the problem's "open ... in" or the like, open
+ * a section with those commands, as Lean does.  Returns true if the caller must
+ * close it.
+ */
+static bool
+open_prefix(struct writer *w, const struct review *r, const struct command *c)
+{
+	const struct lean *s = &r->problem->source;
+	const struct command *o = s->commands + c->paired_with;
+	const struct token *t, *end = s->tokens + o->modifiers;
+	uint32_t from = s->tokens[o->first].at;
+
+	if (o->role == CONTEXT || o->first == o->modifiers ||
+	    (c->first < c->modifiers &&
+		(r->code.tokens[c->first].marks |
+		    r->code.tokens[c->modifiers - 1].marks) &
+		    T_FROM_PROBLEM))
+		return false;
+	buf_puts(&scratch, "section\n");
+	for (t = s->tokens + o->first; t < end; t++)
+		if (t->word == W_IN && (t + 1 == end || t[1].marks & T_HEAD)) {
+			if (s->text[from] != '#') /* not #guard_msgs */
+				buf_add(&scratch, s->text + from, t->at - from);
+			buf_putc(&scratch, '\n');
+			from = t[1].at;
+		}
+	put_text(w);
+	return true;
+}
+
+/*
+ * Is it context that holds a "sorry"?  Then the plan uses the problem's text,
+ * since a "sorry" in the candidate's own would count against it.
+ */
+static bool
+is_sorried_context(const struct lean *s, const struct command *o)
+{
+	uint32_t i;
+
+	for (i = o->first; o->role == CONTEXT && i < o->end; i++)
+		if (word_is(s->tokens[i].word, IS_SORRY))
+			return true;
+	return false;
+}
+
+static void
+put_command(struct writer *w, const struct review *r, const struct command *c)
+{
+	const struct problem *p = r->problem;
+	bool paired = p != NULL && c->paired_with != NONE;
+	bool section;
+
+	if (paired &&
+	    is_sorried_context(
+		&p->source, p->source.commands + c->paired_with)) {
+		problem_piece(p, c->paired_with, &scratch);
+		put_text(w);
+		return;
+	}
+	section = paired && open_prefix(w, r, c);
+	put_range(w, &r->code, c,
+	    p == NULL ||
+		(paired && c->word == W_EXAMPLE &&
+		    p->source.commands[c->paired_with].role == TARGET));
+	if (section) {
+		buf_puts(&scratch, "end");
+		put_text(w);
+	}
+}
+
+/*
+ * Before the candidate's command "mine", write the problem's commands from
+ * "next" on that the candidate left out, and return the new "next".  They go as
+ * early as possible, so that helpers can use them: we stop only at one that the
+ * candidate has further on.  Omitted checks stay out.
+ */
+static uint32_t
+put_omitted(
+    struct writer *w, const struct review *r, uint32_t next, uint32_t mine)
+{
+	const struct problem *p = r->problem;
+	const struct command *c, *o;
+	uint32_t needed = 0;
+
+	/*
+	 * If "mine" is a target taken out of order, write all that precedes it
+	 * now.
+	 */
+	if (mine < r->code.ncommands &&
+	    r->code.commands[mine].paired_with != NONE)
+		needed = r->code.commands[mine].paired_with;
+	if (needed > p->last_target ||
+	    p->source.commands[needed].role == CONTEXT)
+		needed = 0;
+	for (; next < p->last_target; next++) {
+		o = p->source.commands + next;
+		c = o->paired_with != NONE ? r->code.commands + o->paired_with :
+					     NULL;
+		if (c != NULL && !c->blank) {
+			if (c->outer >= mine && next >= needed)
+				break;
+		} else if (o->role != TARGET && o->outer == next &&
+		    !command_is_check(&p->source, o)) {
+			problem_piece(p, next, &scratch);
+			put_text(w);
+			w->secret |= o->role == HOLE;
+		}
+	}
+	return next;
+}
+
+static void
+put_steps(struct buf *b, const struct review *r)
+{
+	const struct lean *s = &r->code;
+	struct writer w = { .out = b };
+	uint32_t i, next = r->problem != NULL ? r->problem->header : 0;
+
+	buf_puts(b, ",\"steps\":[");
+	for (i = 0; i < s->ncommands; i++) {
+		if (s->commands[i].outer != i || s->commands[i].blank)
+			continue;
+		if (r->problem != NULL)
+			next = put_omitted(&w, r, next, i);
+		put_command(&w, r, s->commands + i);
+	}
+	flush_range(&w);
+	buf_putc(b, ']');
+	put_flag(b, "secret", w.secret);
+	put_flag(b, "runs_code", r->runs_code);
+	put_flag(b, "meta_scan", r->policy->levels[SET_META_SCAN] != LEVEL_ANY);
+}
+
+/* The problem's members are written once, and copied for each candidate. */
+void
+put_plan(struct buf *b, const struct review *r)
+{
+	struct problem *p = r->problem;
+
+	buf_puts(b, "\"plan\":{");
+	if (p == NULL)
+		put_problem(b, &r->code, NULL);
+	else {
+		if (p->json.len == 0)
+			put_problem(&p->json, &p->source, p);
+		buf_add(b, p->json.data, p->json.len);
+		b->failed |= p->json.failed;
+	}
+	put_steps(b, r);
+	buf_putc(b, '}');
+}
