@@ -59,7 +59,8 @@ LATER=(module public meta all coinductive grind_pattern omit include seal
 	check relaxed
 	problem "open Lean $PROBLEM"
 	for word in ofReduceBool ofReduceNat trustCompiler; do
-		expect "banned:$word" "${BY}exact $word"
+		expect true "${BY}exact $word"
 	done
-	check relaxed
+	jobs_listed | lexgate -p relaxed >plans
+	compare plans .plan.runs_code
 }
