@@ -59,7 +59,7 @@ with_tactics() {
 	send 'plan("b")'
 	eventually has_verdict b
 	for pid in $(engines); do
-		tr '\0' ' ' <"/proc/$pid/cmdline" | sed 's/.*--lacks=[0-9,]* /[/; s/$/]\n/'
+		tr '\0' ' ' <"/proc/$pid/cmdline" | sed 's/.*--serve 3 /[/; s/$/]\n/'
 	done | LC_ALL=C sort >"$WORK/options"
 	end_broker
 	assert_status 0

@@ -190,7 +190,9 @@ engine_command(struct command *c, enum spawn kind)
 	add_list(c, NULL, "command");
 	add_number(c, "--serve", 3);
 	add_list(c, NULL, "args");
-	add_string(c, json_get(toolchain, "lacks"));
+	/* An engine from elsewhere may not know this option. */
+	if (config.engine == NULL)
+		add_string(c, json_get(toolchain, "lacks"));
 	if (kind == SPAWN_JUDGE_ENGINE)
 		add(c, "--private");
 	else if (kind == SPAWN_NATIVE_ENGINE)
