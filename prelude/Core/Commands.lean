@@ -21,15 +21,20 @@ structure Note where
 /-- Whether a message is an error. -/
 def Note.isError (note : Note) : Bool := note.severity == "error"
 
-/-- Lean's messages, as it would print them. -/
-def notesOf (messages : List Message) : IO (Array Note) :=
-  messages.toArray.mapM fun message => return {
-    text := ← message.data.toString, pos := message.pos, endPos := message.endPos
-    severity := match message.severity with | .error => "error" | .warning => "warning" | _ => "info"
-    isSorry := message.data.hasTag (· == `hasSorry) }
-
 /-- Whether `word` occurs in `text`. -/
 def occursIn (word text : String) : Bool := (text.splitOn word).length > 1
+
+/--
+Lean's messages, as it would print them. The warning about `sorry` has no tag in
+old releases, and its quotes have changed, but it has always begun in one way.
+-/
+def notesOf (messages : List Message) : IO (Array Note) :=
+  messages.toArray.mapM fun message => do
+    let text ← message.data.toString
+    let severity := match message.severity with | .error => "error" | .warning => "warning" | _ => "info"
+    return {
+      text, severity, pos := message.pos, endPos := message.endPos
+      isSorry := severity != "info" && text.startsWith "declaration uses " && occursIn "sorry" text }
 
 /-- One parsed command. -/
 structure Parsed where
@@ -122,10 +127,13 @@ private def withoutVariables (elaborate : Elaborator) : Elaborator := fun comman
     withScope state { scopeOf state with varDecls := #[], varUIds := #[] }
   return ({ after with scopes := state.scopes }, messages)
 
+/-- Whether any node of `stx` passes a test. -/
+partial def anyNode (stx : Syntax) (test : Syntax → Bool) : Bool := test stx || stx.getArgs.any (anyNode · test)
+
 /-- Whether a linter's warning could decide the fate of this command. -/
 private def heedsLinters (scope : Command.Scope) (stx : Syntax) : Bool :=
-  scope.opts.getBool `warningAsError || (stx.find? fun node =>
-    node.isOfKind `Lean.guardMsgsCmd || node.getId == `warningAsError).isSome
+  scope.opts.getBool `warningAsError || anyNode stx fun node =>
+    node.isOfKind `Lean.guardMsgsCmd || node.getId == `warningAsError
 
 /-- Records messages. -/
 private def Progress.log (progress : Progress) (messages : List Message) : IO Progress := do
@@ -147,6 +155,9 @@ private def Progress.command (progress : Progress) (mode : Mode) (input : Parser
     commands := progress.commands.push stx
     exited := Parser.isTerminalCommand stx
     examples } messages
+
+/-- Whether the parser has met the end of its text, for which it makes up an empty command. -/
+private def isEnd (stx : Syntax) : Bool := Parser.isTerminalCommand stx && stx[0] matches .atom _ ""
 
 mutual
 
@@ -174,9 +185,10 @@ partial def Progress.run (progress : Progress) (mode : Mode) (input : Parser.Inp
   let (stx, next, log) := Parser.parseCommand input {
     env := progress.state.env, options := scope.opts
     currNamespace := scope.currNamespace, openDecls := scope.openDecls } parser {}
-  let progress ← Progress.log { progress with unreadable := progress.unreadable || log.hasErrors } log.toList
-  if log.hasErrors && !mode.thorough then return progress
-  if stopped progress || stx.isOfKind ``Parser.Command.eoi then return progress
+  let unreadable := log.toList.any (·.severity matches .error)
+  let progress ← Progress.log { progress with unreadable := progress.unreadable || unreadable } log.toList
+  if unreadable && !mode.thorough then return progress
+  if stopped progress || isEnd stx then return progress
   (← progress.prefixed mode input parser stx).run mode input next
 
 end

@@ -7,7 +7,8 @@ open Lean
 
 /-- A certificate has no names for bound variables, so borrow those of the problem's statement. -/
 private partial def borrowBinders (theirs ours : Expr) (fuel := 12) : Expr :=
-  match fuel, theirs, ours.consumeMData with
+  match fuel, theirs, ours with
+  | _, _, .mdata _ inner => borrowBinders theirs inner fuel
   | _, .forallE _ domain body _, .forallE name domain' body' kind =>
     .forallE name (borrowBinders domain domain' (fuel - 1)) (borrowBinders body body' fuel) kind
   | fuel + 1, .lam _ domain body _, .lam name _ body' kind => .lam name domain (borrowBinders body body' fuel) kind
@@ -16,7 +17,7 @@ private partial def borrowBinders (theirs ours : Expr) (fuel := 12) : Expr :=
 
 /-- A term as Lean prints it, and with `verbose` with its numerals' types and its hidden arguments. -/
 private def printed (env : Environment) (e : Expr) (verbose : Bool) : IO String :=
-  let opts := Options.setBool {} `pp.explicit verbose |>.setBool `pp.universes verbose
+  let opts : Options := (({} : Options).setBool `pp.explicit verbose).setBool `pp.universes verbose
   (MessageData.withContext { env, mctx := {}, lctx := {}, opts } (.ofExpr e)).toString
 
 /-- What to say of a refusal. A statement with a hole is never shown: it could hold the answer. -/

@@ -34,8 +34,7 @@ inductive Outcome
   | certified (certificate : String) (deferred : Bool)
 
 /-- Part of the code, after as much blank space as leaves it at its own line and column. -/
-private def excerpt (bytes : ByteArray) (lines : FileMap) (start stop : Nat) : String :=
-  let pos := lines.toPosition ⟨start⟩
+private def excerpt (bytes : ByteArray) (start stop : Nat) (pos : Position) : String :=
   ("".pushn '\n' (pos.line - 1)).pushn ' ' pos.column ++ String.fromUTF8! (bytes.extract start stop)
 
 /--
@@ -51,7 +50,8 @@ private def runSteps (mode : Mode) (header : Command.State) (attempt : Attempt) 
   for step in attempt.steps do
     match step with
     | .code start stop nameExamples =>
-      progress ← progress.run { mode with nameExamples } (inputOf (excerpt bytes lines start stop))
+      let text := excerpt bytes start stop (lines.toPosition ⟨start⟩)
+      progress ← progress.run { mode with nameExamples } (inputOf text)
     | .supplied text =>
       let after ← Progress.run { progress with notes := #[] } mode (inputOf text)
       let errors := (after.notes.filter (·.isError)).map fun note => { text := note.text : Note }

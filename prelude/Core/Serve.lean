@@ -1,6 +1,7 @@
 import Core.Explain
 import Core.Session
 import Core.Wire
+import Spelling.Json
 
 /-! The conversation: requests in, replies out. -/
 
@@ -72,7 +73,7 @@ private def dispatch (channel : Channel) (duty : Duty) (request : Json) : Sessio
 
 /-- The reply to one request. -/
 private def answer (channel : Channel) (duty : Duty) (text : String) : SessionM String := do
-  let reply ← match Json.parse text with
+  let reply ← match parseJson text with
     | .error fault => pure [("message", toJson s!"Could not parse JSON:\n{fault}")]
     | .ok request => do
       let nonce := if has request "nonce" then [("nonce", request.getObjValD "nonce")] else []

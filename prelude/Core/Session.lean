@@ -60,16 +60,17 @@ def preparedMax : Nat := 16
 def freshEnv : SessionM Nat := modifyGet fun s => (s.nextEnv, { s with nextEnv := s.nextEnv + 1 })
 
 /-- Fails with `messages` if any is an error. -/
-private def failOnErrors (messages : MessageLog) : ExceptT (Array Note) SessionM Unit := do
-  if messages.hasErrors then throw (← notesOf messages.toList)
+private def failOnErrors (messages : List Message) : ExceptT (Array Note) SessionM Unit := do
+  let notes ← notesOf messages
+  if notes.any (·.isError) then throw notes
 
 /-- Reads a file's imports, loading them if they are new. Fails with Lean's messages. -/
 def beginFile (input : Parser.InputContext) (forJudge : Bool) :
     ExceptT (Array Note) SessionM (Library × Parser.ModuleParserState) := do
   let (header, parser, log) ← Parser.parseHeader input
-  failOnErrors log
+  failOnErrors log.toList
   let stx : Syntax := header
-  let isModule := (stx.find? (·.isOfKind `Lean.Parser.Module.moduleTk)).isSome
+  let isModule := anyNode stx (·.isOfKind `Lean.Parser.Module.moduleTk)
   let session ← get
   let key := toString stx
   if let some library := session.libraries.find? fun l => l.key == key && (l.whole.isSome || !forJudge) then
@@ -82,7 +83,7 @@ def beginFile (input : Parser.InputContext) (forJudge : Bool) :
       | .error fault => throw #[{ text := toString fault }]
     else do
       let (env, log) ← processHeader header session.engine.options {} input (leakEnv := true)
-      failOnErrors log
+      failOnErrors log.toList
       pure (env, if isModule then none else some (KernelEnv.of env))
   let state ← session.engine.start (env.setMainModule `_stdin)
   let library : Library := { key, isModule, state, whole, memo := ← IO.mkRef {} }

@@ -62,7 +62,8 @@ def position (pos : Position) : Json := Json.mkObj [("line", toJson pos.line), (
 
 /-- A text without the blanks at its end. -/
 private def trimmed (text : String) : String :=
-  (text.toList.reverse.dropWhile (·.isWhitespace)).reverse.foldl (·.push ·) ""
+  let keep (c : Char) (rest : List Char) := if rest matches [] && c.isWhitespace then [] else c :: rest
+  (text.toList.foldr keep []).foldl (·.push ·) ""
 
 /-- A message, as the REPL gives it. -/
 def message (note : Note) : Json := Json.mkObj [

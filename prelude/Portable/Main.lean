@@ -43,9 +43,10 @@ answers for it, and first takes this process's rights away. So a process that is
 not confined has nobody to talk to.
 -/
 def confinedChannel : IO Channel := do
-  let stream (mode : IO.FS.Mode) : IO IO.FS.Stream :=
-    return IO.FS.Stream.ofHandle (← IO.FS.Handle.mk "/dev/null/proofgate" mode)
-  return channelOn (← stream .read) (← stream .write)
+  let path := "/dev/null/proofgate"
+  let input ← IO.FS.Handle.mk path .read
+  let output ← IO.FS.Handle.mk path .write
+  return channelOn (.ofHandle input) (.ofHandle output)
 
 /-- Imports, and then works for the launcher. -/
 def launched (session : IO.Ref Session) (task imports : String) : IO UInt32 := do

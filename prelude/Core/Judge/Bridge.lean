@@ -21,9 +21,10 @@ private partial def matchLevels (theirs ours : Level) : GuessM Unit :=
 
 /-- The same for terms, as far as they have one shape. -/
 private partial def matchTerms (theirs ours : Expr) : GuessM Unit := do
+  if let .mdata _ inner := ours then return ← matchTerms theirs inner
   if !theirs.hasLevelParam || ((← get).2.at? theirs).isSome then return
   modify fun (found, seen) => (found, seen.put theirs ())
-  match theirs, ours.consumeMData with
+  match theirs, ours with
   | .sort u, .sort v => matchLevels u v
   | .const a us, .const b vs => if a == b then for (u, v) in us.zip vs do matchLevels u v
   | .app a b, .app c d | .lam _ a b _, .lam _ c d _ | .forallE _ a b _, .forallE _ c d _

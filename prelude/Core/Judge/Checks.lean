@@ -14,7 +14,9 @@ open Lean
 private partial def isQuery (command : Syntax) : Bool :=
   let stx := withoutPrefix command
   if stx.isOfKind `Lean.guardMsgsCmd then stx.getArgs.any isQuery
-  else ["#guard", "#guard_expr", "#eval", "#eval!", "#print", "#reduce"].any (stx[0].isToken ·)
+  else match stx[0] with
+    | .atom _ word => ["#guard", "#guard_expr", "#eval", "#eval!", "#print", "#reduce"].contains word
+    | _ => false
 
 /-- Whether a command is an `example` or a theorem. `lemma` is Mathlib's. -/
 private def isClaim (command : Syntax) : Bool :=
@@ -23,7 +25,7 @@ private def isClaim (command : Syntax) : Bool :=
 
 /-- Whether an identifier in `stx` has this part. -/
 private def spells (stx : Syntax) (part : String) : Bool :=
-  (stx.find? fun node => node.getId.components.any (lastPart · == part)).isSome
+  anyNode stx fun node => node.getId.components.any (lastPart · == part)
 
 /--
 Whether the commands that `failed` are checks that may wait for a target. A query

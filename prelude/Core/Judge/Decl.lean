@@ -86,7 +86,7 @@ def map (decl : Decl) (name : Name → Name) (term : Expr → Expr) : Decl :=
     | .opaqueDecl val => .opaqueDecl {
         toConstantVal := head val.toConstantVal, value := term val.value, isUnsafe := val.isUnsafe }
     | .inductDecl levels params types isUnsafe =>
-      let types := types.map fun type => {
+      let types : List InductiveType := types.map fun type => {
         name := name type.name, type := term type.type
         ctors := type.ctors.map fun c => { name := name c.name, type := term c.type } }
       .inductDecl levels params types isUnsafe
@@ -113,7 +113,8 @@ private def block? (env : KernelEnv) (name : Name) : Option Decl := do
   let types ← val.all.mapM fun name => do
     let .inductInfo val ← env.at? name | none
     let ctors ← val.ctors.mapM fun name => do
-      return { name, type := (← env.at? name).type : Constructor }
+      let .ctorInfo ctor ← env.at? name | none
+      return { name, type := ctor.type : Constructor }
     return { name, type := val.type, ctors : InductiveType }
   return {
     kernel := .inductDecl val.levelParams val.numParams types val.isUnsafe
@@ -133,12 +134,16 @@ def of? (env : KernelEnv) : ConstantInfo → Option Decl
   | .recInfo val => block? env val.all.head!
   | .quotInfo _ => none
 
+/-- Whether it is compiled code, which Lean kept among the constants before 4.22. -/
+private def isCode (decl : Decl) : Bool :=
+  !decl.isSafe && (decl.name matches .str _ "_cstage1" | .str _ "_cstage2")
+
 /-- What `after` declares and `before` does not, each block once. -/
 def since (before after : KernelEnv) : Array Decl :=
   after.added.filterMap fun info => do
     if (before.at? info.name).isSome then none
     let decl ← of? after info
-    if decl.name == info.name then decl else none
+    if decl.name == info.name && !decl.isCode then some decl else none
 
 end Decl
 
@@ -160,10 +165,13 @@ partial def renameIn (rename : Name → Name) (e : Expr) : Expr :=
     | .mdata _ e => some (renameIn rename e)
     | _ => none
 
+/-- A name with `root` before it. `++` would treat macro scopes apart. -/
+def under (root name : Name) : Name := name.replacePrefix .anonymous root
+
 /-- Puts `root` before each name that one of `decls` declares, and leaves other names alone. -/
 def prefixing (root : Name) (decls : Array Decl) : Name → Name :=
   let moved := decls.foldl (init := ({} : Map Name Name)) fun moved decl =>
-    decl.names.foldl (fun moved name => moved.put name (root.appendCore name)) moved
+    decl.names.foldl (fun moved name => moved.put name (under root name)) moved
   fun name => (moved.at? name).getD name
 
 end Proofgate

@@ -19,7 +19,7 @@ private def metaRoot? (problem : Problem) (name : Name) : Option Name := do
   let root ← metaRoots.find? (·.isPrefixOf ((privateToUserName? name).getD name))
   let origin ← problem.env.header.moduleNames[(← problem.env.getModuleIdxFor? name).toNat]?
   if problem.imports.at? name matches some (.thmInfo _) then none
-  if [`Init, `Std, `Lean].any (·.isPrefixOf origin) then root else none
+  if [`Init, `Std, `Lean].any (·.isPrefixOf origin) then some root else none
 
 /-- Whether the problem itself speaks of something under `root`, as one about `IO` does. -/
 private def Problem.mentions (problem : Problem) (root : Name) : Bool :=

@@ -59,10 +59,10 @@ would be different types.
 def Renamed.of (own : Table) (root : Name) (decls : Array Decl) : Renamed :=
   let decls := decls.filter (!repeats own ·)
   let rename := prefixing root decls
-  { root, decls := decls.map (·.map root.appendCore (renameIn rename)) }
+  { root, decls := decls.map (·.map (under root) (renameIn rename)) }
 
 /-- The name that a constant has after renaming. -/
-def Renamed.name (renamed : Renamed) (name : Name) : Name := renamed.root.appendCore name
+def Renamed.name (renamed : Renamed) (name : Name) : Name := under renamed.root name
 
 /-- A name as the candidate wrote it. -/
 def Renamed.original (renamed : Renamed) (name : Name) : Name :=

@@ -16,7 +16,7 @@ def KernelEnv.at? (env : KernelEnv) (name : Name) : Option ConstantInfo := env.f
 
 /-- The constants that were not imported. -/
 def KernelEnv.added (env : KernelEnv) : Array ConstantInfo :=
-  env.constants.map₂.foldl (fun found _ info => found.push info) #[]
+  env.constants.foldStage2 (fun found _ info => found.push info) #[]
 
 /--
 Has the kernel check a declaration and add it, whatever any option says. The
