@@ -23,7 +23,8 @@ TYPED	:= $(filter-out t/%,$(PY))
 CHECKS	:= $(C:%=tidy/%) $(C:%=werror/%) $(SH:%=shellcheck/%) \
 	   $(addprefix format/,$(filter %.c %.h,$(LINTED))) \
 	   $(addprefix mandoc/,$(filter man/%,$(LINTED))) \
-	   $(if $(PY),flake8) $(if $(TYPED),mypy)
+	   $(if $(PY),flake8) $(if $(TYPED),mypy) \
+	   $(if $(filter prelude/%.lean prelude/portable-names,$(LINTED)),names)
 C_FLAGS	= $(DEFS) -isystem build/lean/include -DLEAN_ROOT='""' -DLEAN_COMMIT='""'
 
 lint-files: $(CHECKS)
@@ -55,4 +56,11 @@ flake8:
 mypy:
 	/usr/bin/python3 -m mypy --strict --scripts-are-modules \
 	    --cache-dir build/mypy --no-error-summary $(TYPED)
+
+# Lean writes a module's .ilean with its C, which the engines are then built from.
+PORTABLE := $(wildcard prelude/Core/*.lean prelude/Core/*/*.lean prelude/Portable/*.lean)
+names: build/lean
+	$(MAKE) -s -f prelude/portable.mk LEAN_ROOT=$$(readlink -f build/lean) \
+	    OUT=build/engine $(PORTABLE:prelude/%.lean=build/engine/%.c)
+	.mk/names prelude build/engine
 endif
