@@ -35,6 +35,7 @@ setup() {
 	for policy in strict relaxed open; do
 		jq -c --arg policy $policy 'select(.policy == $policy)' "$TOP/t/fixtures/faults.jsonl" >"$BATS_TEST_TMPDIR/jobs"
 		run -0 judged $policy <"$BATS_TEST_TMPDIR/jobs"
+		# shellcheck disable=SC2016
 		run -0 jq -rn --slurpfile jobs "$BATS_TEST_TMPDIR/jobs" --slurpfile got "$VERDICTS" '[$jobs, $got] |
 			transpose[] | select(.[1].verdict as $v | .[0].expect | index($v) | not) | .[0].id'
 		assert_output ''

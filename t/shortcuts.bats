@@ -87,6 +87,7 @@ setup_file() {
 }
 
 @test "a macro of the problem's own is shown the proof as it was written" {
+	# shellcheck disable=SC2016
 	HEADER='macro_rules | `(tactic| have $h : 1 = 2 := by rfl) => `(tactic| have $h : 1 = 1 := rfl)'$'\n'
 	run verdicts < <(case_ rewritten ': True' $'by\n  have h : 1 = 2 := by rfl\n  trivial')
 	assert_output 'rewritten accept'

@@ -1,6 +1,6 @@
 /*
  * confine.so, which the launcher preloads into the portable engine.  It gives
- * that engine the rights of a fork of the fast one, and calls nothing of Lean's.
+ * that engine the rights of a fork of the fast one, and never calls Lean.
  *
  * Landlock binds only the threads that start later, so it is set before main.
  * The filter of system calls must wait until Lean's runtime is up.  The engine
