@@ -74,6 +74,15 @@ memory_read(pid_t pid, struct reading *r)
 	return r->thread != 0 ? SIGHT_SEEN : SIGHT_MISSED;
 }
 
+/* What to count where a reading failed: nothing if the process has ended. */
+static int64_t
+unless_gone(pid_t thread, int64_t figure)
+{
+	struct reading again;
+
+	return memory_read(thread, &again) == SIGHT_GONE ? 0 : figure;
+}
+
 /*
  * The kernel calls mapped files "shmem" too when they lie on a tmpfs, as
  * libraries may.  Of "all", count what has no name in any file system.
@@ -85,8 +94,10 @@ nameless(pid_t thread, int64_t all)
 	int64_t sum = 0;
 	size_t len;
 
-	if (all == 0 || (line = proc_read(thread, "smaps")) == NULL)
-		return all;
+	if (all == 0)
+		return 0;
+	if ((line = proc_read(thread, "smaps")) == NULL)
+		return unless_gone(thread, all);
 	for (; (end = strchr(line, '\n')) != NULL; line = end + 1) {
 		len = (size_t)(end - line);
 		if (memmem(line, len + 1, " (deleted)\n", 11) != NULL ||
@@ -106,11 +117,9 @@ memory_exact(const struct reading *r, bool alone)
 {
 	const char *rollup = proc_read(r->thread, "smaps_rollup");
 	int64_t own = proc_field(rollup, "\nPss_Anon:");
-	struct reading again;
 
 	if (own == -1)
-		return memory_read(r->thread, &again) == SIGHT_GONE ? 0 :
-								      r->bound;
+		return unless_gone(r->thread, r->bound);
 	if (alone)
 		own = least(own, optional(rollup, "\nPrivate_Dirty:"));
 	own += r->tables + optional(rollup, "\nSwapPss:") +

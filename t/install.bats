@@ -19,7 +19,7 @@ from_tree() {
 # main_job PATH [OPTION]: an ordinary user runs it, with those folders for PATH.
 main_job() {
 	local verdicts
-	verdicts=$(as_user env PATH="$1" /bin/sh -c "lexgate jobs.jsonl | broker -k ${2:-}")
+	verdicts=$(as_user env PATH="$1" ${CACHE:+"XDG_CACHE_HOME=$CACHE"} /bin/sh -c "lexgate jobs.jsonl | broker -k ${2:-}")
 	assert_equal "$(outcomes <<<"$verdicts")" \
 		$'good accept\nbad reject compile_error'
 }
@@ -107,7 +107,8 @@ with proofgate.Verifier(form="continuation") as verifier:
 		>pg/lib/proofgate/libexec/engine
 	own_toolchain
 	path=$PWD/pg/bin:$PWD/mine/bin
-	as_user env PATH="$path" pg/lib/proofgate/libexec/toolchain \
+	CACHE=$PWD/cache # the build holds its lock for long
+	as_user env PATH="$path" XDG_CACHE_HOME="$CACHE" pg/lib/proofgate/libexec/toolchain \
 		>launch 2>first 3>&- &
 	eventually grep -q 'building the fast engine' first
 	main_job "$path" 2>second
