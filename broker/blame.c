@@ -96,10 +96,18 @@ kind_of_failure(const struct imports *s)
 void
 blame_toolchain(const struct imports *s)
 {
+	struct buf hint = { 0 };
+	size_t i;
+
+	for (i = 0; config.defines[i] != NULL; i++)
+		buf_printf(&hint, "%s -D %s",
+		    i == 0 ? "\nthe cause may be among these options:" : "",
+		    config.defines[i]);
 	if (!run.stopping)
 		stop(EXIT_MACHINE,
-		    "the verifier is broken, even with no imports: %s%s",
-		    kind_of_failure(s), buf_str(&s->why));
+		    "the verifier is broken, even with no imports: %s%s%s",
+		    kind_of_failure(s), buf_str(&s->why), buf_str(&hint));
+	buf_free(&hint);
 }
 
 static const char *

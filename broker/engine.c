@@ -14,8 +14,7 @@
 
 #define COMPLAINT_MAX (2 * KIB)
 #define ANSWER_MAX (256 * KIB)
-#define BAD_OPTION \
-	"invalid -D parameter, invalid" /* Lean's words for a value */
+#define BAD_OPTION "invalid -D parameter" /* Lean's words */
 #define KILLED 128 /* a supervisor's status is this plus the signal */
 
 void

@@ -16,7 +16,7 @@ $(OUT)/engine: $(MODULES:%=$(OUT)/%.fast.o) $(SHIM) $(LIB)
 	$(CC) -o $@ $^ -Wl,--no-as-needed $(MALLOC) \
 	    -L$(LEANLIB) -Wl,-z,relro,-z,now,--as-needed \
 	    -Wl,--enable-new-dtags,--allow-shlib-undefined \
-	    -Wl,-rpath,$(LEANLIB) $(SHARED) \
+	    -Wl,-rpath,"$$REAL_ROOT/lib/lean" $(SHARED) \
 	    -l:libseccomp.so.2 -l:libbsd.so.0 -ldl -lm -pthread
 
 $(OUT)/%.fast.o: $(OUT)/%.c
@@ -25,5 +25,5 @@ $(OUT)/%.fast.o: $(OUT)/%.c
 $(OUT)/shim/%.o: $(SRC)/Fast/%.c $(wildcard $(SRC)/Fast/*.h $(INCLUDE)/*.h) $(OUT)/toolchain
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -O2 -fPIC -D_GNU_SOURCE $(SHIMFLAGS) -I$(INCLUDE) \
-	    -isystem $(LEAN_ROOT)/include -DLEAN_ROOT='"$(LEAN_ROOT)"' \
+	    -isystem $(LEAN_ROOT)/include -DLEAN_ROOT="\"$$REAL_ROOT\"" \
 	    -DLEAN_COMMIT='"$(COMMIT)"' -c -o $@ $<

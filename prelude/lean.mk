@@ -8,6 +8,10 @@ SHARED	:= $(patsubst lib%.so,-l%,$(notdir $(wildcard $(LEANLIB)/lib*shared*.so))
 COMMIT	:= $(shell "$(LEAN)" --githash)
 COMPILE	= LEAN_PATH=$(OUT) $(LEAN) $(LEANFLAGS) -o $(@:.c=.olean) -i $(@:.c=.ilean) -c $@
 
+# make cannot take a path with a space, so LEAN_ROOT may be a link to one.
+# Only the shell reads where it leads.
+export REAL_ROOT := $(realpath $(LEAN_ROOT))
+
 SOURCES	:= $(wildcard $(SRC)/Core/*.lean $(SRC)/Core/*/*.lean $(SRC)/$(PART)/*.lean)
 SPELT	:= $(patsubst $(SRC)/%/,%,$(wildcard $(SRC)/Spelling/*/))
 MODULES	:= $(SOURCES:$(SRC)/%.lean=%) $(SPELT)
@@ -32,8 +36,8 @@ endif
 # Rewritten only when the toolchain changes, and then everything is rebuilt.
 $(OUT)/toolchain: FORCE
 	@mkdir -p $(@D)
-	@echo "$(COMMIT) $(LEAN_ROOT)" | cmp -s - $@ || \
-	    echo "$(COMMIT) $(LEAN_ROOT)" >$@
+	@echo "$(COMMIT) $$REAL_ROOT" | cmp -s - $@ || \
+	    echo "$(COMMIT) $$REAL_ROOT" >$@
 
 # A folder of Spelling/ is one module: the first of its files that compiles.
 $(SPELT:%=$(OUT)/%.c): $(OUT)/%.c: $$(wildcard $(SRC)/%/*.lean) $(OUT)/toolchain

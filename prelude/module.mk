@@ -10,12 +10,16 @@ build/libexec/confine.so: build/obj/prelude/launcher/preload.o build/obj/lib.a
 
 # $(call engine,NAME,WORDS) builds libexec/NAME if this Lean allows it.
 # broker makes do with either, and says what the compiler said if it has none.
-engine = if $(MAKE) -s -f prelude/$(1).mk LEAN_ROOT=$$(readlink -f build/lean) \
+# NAME.sources says what it was built from, so that a stale one is not used.
+engine = sources=$$(build/libexec/toolchain --sources) || exit; \
+	if $(MAKE) -s -f prelude/$(1).mk LEAN_ROOT=build/lean \
 	    OUT=build/engine LIB=build/obj/lib.a INCLUDE=lib \
 	    SHIMFLAGS='$(WARN) $(HARDEN)' >build/$(1).log 2>&1; then \
 		cat build/$(1).log; \
 		cmp -s build/engine/$(1) build/libexec/$(1) || \
 		    install -D build/engine/$(1) build/libexec/$(1); \
+		echo $$sources | cmp -s - build/libexec/$(1).sources || \
+		    echo $$sources >build/libexec/$(1).sources; \
 	else \
 		rm -f build/libexec/$(1); \
 		echo "note: the $(2) engine does not build on this Lean;" \
@@ -23,7 +27,7 @@ engine = if $(MAKE) -s -f prelude/$(1).mk LEAN_ROOT=$$(readlink -f build/lean) \
 	fi
 
 .PHONY: engines
-engines: build/obj/lib.a build/lean
+engines: build/obj/lib.a build/lean build/libexec/toolchain build/prelude
 	+@$(call engine,engine,fast)
 	+@$(call engine,portable,portable)
 

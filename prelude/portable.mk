@@ -9,13 +9,20 @@ PART	:= Portable
 .DEFAULT_GOAL := $(OUT)/portable
 include $(dir $(lastword $(MAKEFILE_LIST)))lean.mk
 
-LEANC	:= PATH=$(LEAN_ROOT)/bin:$$PATH $(LEAN_ROOT)/bin/leanc
+LEANC	:= PATH="$$REAL_ROOT/bin:$$PATH" $(LEAN_ROOT)/bin/leanc
 LINK	= $(LEANC) -o $@ $^ -rdynamic $(MALLOC:%=-Wl,--no-as-needed %)
 
 # Lean's shared library keeps the program small.  An older leanc cannot use it.
-$(OUT)/portable: $(MODULES:%=$(OUT)/%.portable.o)
-	$(LINK) -leanshared -Wl,--as-needed,-rpath,$(LEANLIB) $(SHARED) \
+$(OUT)/portable: $(MODULES:%=$(OUT)/%.portable.o) $(OUT)/Portable/Commit.portable.o
+	$(LINK) -leanshared -Wl,--as-needed,-rpath,"$$REAL_ROOT/lib/lean" $(SHARED) \
 	    2>/dev/null && $@ --toolchain >/dev/null || $(LINK)
+
+# Lean's own githash is that of whichever runtime the program has loaded.
+$(OUT)/Portable/Main.c: $(OUT)/Portable/Commit.c
+$(OUT)/Portable/Commit.c: $(OUT)/toolchain
+	@mkdir -p $(@D)
+	echo 'def Proofgate.Portable.builtFor : String := "$(COMMIT)"' >$(@:.c=.lean)
+	$(COMPILE) -R $(OUT) $(@:.c=.lean)
 
 # leanc may remark on libraries that it was not asked to link.
 $(OUT)/%.portable.o: $(OUT)/%.c

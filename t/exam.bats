@@ -40,6 +40,11 @@ unbuildable() {
 		"$PWD/builds" "$2" >>"tree/prelude/$1.mk"
 }
 
+no_portable() {
+	rm tree/libexec/portable
+	echo '$(error no portable engine)' >tree/prelude/portable.mk
+}
+
 # fast_stand_in SCRIPT: a fast engine that takes its exam so, and cannot serve.
 fast_stand_in() {
 	cat >tree/libexec/engine <<-EOF
@@ -86,6 +91,62 @@ wrap() {
 	assert_equal "$(wc -l <builds)" 4
 }
 
+@test "a build that lacked a header, or whose program was killed or could not run, is tried again" {
+	no_portable
+	unbuildable engine "echo '#include <no/such.h>' | cc -E -"
+	run -111 broker --print-pin
+	run -111 broker --print-pin
+	assert_equal "$(wc -l <builds)" 2
+	printf 'all:\n\techo >>%s\n\tmkdir $(OUT)\n\tcp %s $(OUT)/engine\n' \
+		"$PWD/builds" "$PWD/program" >tree/prelude/engine.mk
+	printf '#!/bin/sh\nkill -KILL $$\n' >program
+	run -111 broker --print-pin
+	chmod +x program
+	run -111 broker --print-pin
+	printf '#!/bin/sh\nexit 1\n' >program
+	run -111 broker --print-pin
+	run -111 broker --print-pin
+	assert_equal "$(wc -l <builds)" 5
+}
+
+@test "an engine serves only the commit of Lean that it was built for" {
+	grep -q "$(lean --githash)" tree/libexec/portable
+	no_portable
+	unbuildable engine false
+	printf '#!/bin/sh\necho another /elsewhere\n' >tree/libexec/engine
+	chmod +x tree/libexec/engine
+	run -111 broker <plans
+	assert_output --partial 'the fast engine will not build'
+}
+
+@test "the engine that make built does not serve sources that have changed since" {
+	unbuildable engine false
+	unbuildable portable false
+	cp -p "$STAGE"/libexec/{engine,portable} tree/libexec
+	echo '-- a change' >>tree/prelude/Core/Judge/Audit.lean
+	run -111 broker <plans
+	assert_output --partial 'the fast engine will not build'
+	assert_output --partial 'the portable engine will not build'
+}
+
+@test "an engine is built though the cache, the installation and Lean have spaces in their paths" {
+	mkdir 'a lean' 'a lean/bin'
+	ln -s "$LEAN_ROOT"/{lib,include} 'a lean'
+	printf '#!/bin/sh\n[ "$1" != --print-prefix ] || exec echo "%s"\nexec "%s" "$@"\n' \
+		"$PWD/a lean" "$LEAN_ROOT/bin/lean" >'a lean/bin/lean'
+	chmod +x 'a lean/bin/lean'
+	rm tree/libexec/engine
+	no_portable
+	# One module and one file of C stand for the rest.
+	printf '%s\n' '.DEFAULT_GOAL := some' \
+		'some: $(OUT)/Spelling/Map.fast.o $(OUT)/shim/main.o' \
+		$'\tcp $^ '"$PWD; false" >>tree/prelude/engine.mk
+	mv tree 'a tree'
+	PATH="$PWD/a lean/bin:$PATH" XDG_CACHE_HOME="$PWD/a cache" run -111 'a tree/libexec/toolchain'
+	assert [ -s Map.fast.o ]
+	grep -q "$PWD/a lean" main.o
+}
+
 @test "with a check removed from the judge, the exam stops the run and no job is scored" {
 	build() {
 		MAKEFLAGS='' make -s -f tree/prelude/engine.mk LEAN_ROOT="$LEAN_ROOT" \
@@ -102,6 +163,7 @@ wrap() {
 	all_as_new
 	build
 	cp out/engine tree/libexec/
+	tree/libexec/toolchain --sources >tree/libexec/engine.sources
 	unbuildable portable false
 	for _ in first remembered; do
 		run -111 --separate-stderr broker <plans

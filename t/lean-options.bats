@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # Lean's options: -D, and --no-project-options.
+# shellcheck disable=SC2154 # run sets $stderr
 
 load helper
 
@@ -56,8 +57,43 @@ pin() {
 	done
 	# Only Lean with the library loaded can tell, and the imports are the candidate's.
 	jq -nc '{proof: "import P\ntheorem t : True := trivial"}' | lexgate --self-stated >own
-	run -100 --separate-stderr broker --no-native -C p -D weak.p.level=high <own
-	assert_equal "$(jq -r .reward <<<"$output")" null
+	for engine in --no-native --portable; do
+		run -100 --separate-stderr broker $engine -C p -D weak.p.level=high <own
+		assert_equal "$(jq -r .reward <<<"$output")" null
+	done
+}
+
+@test "a project's option that its library defines suits a job that does not import that" {
+	cp -a p q
+	sed -i 's/weak.autoImplicit = false/p.level = 3/' q/lakefile.toml
+	jq -nc '{id: "own", proof: "theorem t : True := trivial"}' | lexgate --self-stated >own
+	for engine in --no-native --portable; do
+		assert_equal "$(broker -j1 $engine -C q <own 2>/dev/null | outcomes)" 'own accept'
+	done
+	assert_equal "$("$STAGE/libexec/toolchain" --no-native -C q 2>/dev/null | jq -c .args)" \
+		'["-D","weak.p.level=3"]'
+}
+
+@test "an engine's word of an unknown option is not held against a candidate" {
+	printf '#!/bin/sh\nexec %s -D no.such=1 "$@"\n' "$STAGE/libexec/engine" >strange
+	chmod +x strange
+	run -100 --separate-stderr broker --jail=none --engine ./strange <plans
+	assert_regex "$stderr" 'invalid -D parameter.*no.such'
+}
+
+@test "--exam imports the project with its options, and fails if that does" {
+	export XDG_CACHE_HOME=$PWD/exam-cache
+	seed_cache exam-cache
+	run -0 broker --exam --portable -C p
+	assert_line --regexp '^trial +ok .* import P$'
+	run -111 broker --exam --portable -C p -D weak.p.level=high
+	assert_line --regexp '^trial +FAILED .* import P$'
+	assert_output --partial 'invalid -D parameter'
+}
+
+@test "an option under which nothing works is named" {
+	run -111 --separate-stderr broker -j1 -D maxRecDepth=5 <plans
+	assert_regex "$stderr" 'these options: -D maxRecDepth=5'
 }
 
 @test "reverify judges again with the recorded options, unless it is given some" {

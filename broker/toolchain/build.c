@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "io.h"
+#include "proofgate.h"
 #include "toolchain.h"
 
 const char *
@@ -44,11 +46,26 @@ cached_path(const struct setup *s, const struct engine *e)
 }
 
 /* Was it built for this commit, and has this runtime all that it calls? */
-static bool
-fits(const char *program, const struct lean *lean, struct buf *output)
+static enum result
+check_fit(const char *program, const struct lean *lean, struct buf *output)
 {
-	return lean_ask(lean, program, "--toolchain", output) == 0 &&
-	    has_prefix(buf_str(output), format("%s ", lean->release.commit));
+	int status = lean_ask(lean, program, "--toolchain", output);
+
+	if (status == 0 &&
+	    !has_prefix(buf_str(output), format("%s ", lean->release.commit)))
+		return FAILED;
+	return result_of(status, output);
+}
+
+/* Did make build it from the sources that are in prelude/ now? */
+static bool
+is_current(const char *program)
+{
+	struct buf then = { 0 };
+	char now[HASH_SIZE];
+
+	return read_file(format("%s.sources", program), KIB, &then) == 0 &&
+	    engine_sources(now) == 0 && has_prefix(buf_str(&then), now);
 }
 
 /* Is it built already?  Then set its path. */
@@ -60,10 +77,10 @@ engine_find(const struct setup *s, struct engine *e)
 	e->path = own_file("libexec", file_name(e));
 	/* A Lean built outside Git has no commit to be known by. */
 	if (*lean->release.commit != '\0' && access(e->path, X_OK) == 0 &&
-	    fits(e->path, lean, &e->why))
+	    is_current(e->path) && check_fit(e->path, lean, &e->why) == PASSED)
 		return true;
 	e->path = cached_path(s, e);
-	if (cache_has(e->path) && fits(e->path, lean, &e->why))
+	if (cache_has(e->path) && check_fit(e->path, lean, &e->why) == PASSED)
 		return true;
 	e->path = NULL;
 	return false;
@@ -76,20 +93,36 @@ cc_works(struct command cc, struct buf *output)
 	const char *argv[] = { "cc", "-xc", "-", "-o", "empty", NULL };
 
 	cc.argv = argv;
-	cc.input = "#include <stdio.h>\nint main(void) { return 0; }\n";
+	cc.input = "#include <bsd/stdlib.h>\n#include <sha2.h>\n"
+		   "int main(void) { return 0; }\n";
 	return run(&cc, output) == 0;
 }
 
+static bool
+link_into(
+    const char *scratch, const char *name, const char *target, struct buf *why)
+{
+	if (symlink(target, format("%s/%s", scratch, name)) == 0)
+		return true;
+	buf_reset(why);
+	buf_printf(why, "%s/%s: %s", scratch, name, strerror(errno));
+	return false;
+}
+
+/* make cannot take a path with a space, so it is given links. */
 static enum result
 compile(const struct lean *lean, struct engine *e, const char *scratch)
 {
 	const char *argv[] = { "make", "-s", format("-j%zu", usable_cores()),
-		"-f", own_file("prelude", format("%s.mk", file_name(e))),
-		format("LEAN_ROOT=%s", lean->prefix), format("OUT=%s", scratch),
-		format("LIB=%s", own_file("libexec", "lib.a")), NULL };
+		"-f", format("prelude/%s.mk", file_name(e)), "LEAN_ROOT=lean",
+		"OUT=out", "LIB=libexec/lib.a", NULL };
 	struct list env = { 0 };
 	struct command make = { .argv = argv, .env = &env, .cwd = scratch };
 
+	if (!link_into(scratch, "lean", lean->prefix, &e->why) ||
+	    !link_into(scratch, "prelude", own_file("prelude", ""), &e->why) ||
+	    !link_into(scratch, "libexec", own_file("libexec", ""), &e->why))
+		return TROUBLED;
 	lean_build_env(lean, scratch, &env);
 	if (!e->portable && !cc_works(make, &e->why))
 		return TROUBLED;
@@ -103,11 +136,12 @@ static enum result
 keep(const struct setup *s, struct engine *e, const char *built)
 {
 	const char *path = cached_path(s, e);
+	enum result result;
 
-	if (!fits(built, &s->lean, &e->why)) {
+	if ((result = check_fit(built, &s->lean, &e->why)) != PASSED) {
 		buf_printf(&e->why, "\nit does not run on commit %s",
 		    s->lean.release.commit);
-		return result_of(1, &e->why);
+		return result;
 	}
 	if (rename(built, path) == -1) {
 		buf_reset(&e->why);
@@ -131,7 +165,7 @@ engine_build(const struct setup *s, struct engine *e)
 		return TROUBLED;
 	}
 	if ((result = compile(&s->lean, e, scratch)) == PASSED)
-		result = keep(s, e, format("%s/%s", scratch, file_name(e)));
+		result = keep(s, e, format("%s/out/%s", scratch, file_name(e)));
 	remove_tree(scratch);
 	return result;
 }

@@ -35,6 +35,7 @@ engine_standing(const struct engine *e)
 static const char *
 entry(const char *kind, const struct setup *s, const struct engine *e)
 {
+	const char *runtime = format("%s/libleanshared.so", s->lean.core.path);
 	char key[HASH_SIZE];
 	struct hash h;
 
@@ -43,6 +44,8 @@ entry(const char *kind, const struct setup *s, const struct engine *e)
 		engine_key(&h, s, e);
 	else {
 		hash_program(&h, e->path);
+		if (access(runtime, R_OK) == 0)
+			hash_program(&h, runtime);
 		hash_string(&h, s->pin.lean);
 		hash_field(
 		    &h, &s->lean.core.digest, sizeof(s->lean.core.digest));
@@ -52,6 +55,8 @@ entry(const char *kind, const struct setup *s, const struct engine *e)
 		hash_string(&h, s->pin.verifier);
 		hash_string(&h, s->request.jail);
 	}
+	if (e->step == STEP_TRIP && strcmp(kind, "failed") == 0)
+		hash_string(&h, list_join(&s->request.limits, " "));
 	hash_end(&h, key);
 	return cache_path(kind, key);
 }

@@ -112,31 +112,65 @@ gives(
 	return false;
 }
 
-/* So much can go wrong on the way that this alone never blames the engine. */
-enum result
-exam_trip(const struct setup *s, struct engine *e)
+/* Returns the verdicts, a line each, or none if the run failed. */
+static struct list
+judge(const struct setup *s, const struct list *argv, const char *input,
+    struct buf *why)
 {
 	const char *gate_argv[] = { own_file("bin", "lexgate"), "--policy=open",
 		NULL };
 	struct buf plans = { 0 }, verdicts = { 0 };
-	struct list env = trip_env(&s->lean), lines;
+	struct list env = trip_env(&s->lean), none = { 0 };
 	struct command gate = {
-		.argv = gate_argv, .input = jobs, .answer = &plans
+		.argv = gate_argv, .input = input, .answer = &plans
 	};
-	struct command broker = { .argv = broker_argv(&s->request, e).v,
+	struct command broker = { .argv = argv->v,
 		.env = &env,
 		.answer = &verdicts,
 		.wall_seconds = PATIENCE };
-	int status;
 
-	if (run(&gate, &e->why) != 0)
-		return TROUBLED;
+	if (run(&gate, why) != 0)
+		return none;
 	broker.input = buf_str(&plans);
-	status = run(&broker, &e->why);
-	lines = list_split(buf_str(&verdicts), "\n");
-	if (status > EXIT_JOB_ERROR || lines.count != 2 ||
-	    !gives(lines.v[0], "accept", NULL, &e->why) ||
+	if (run(&broker, why) > EXIT_JOB_ERROR)
+		return none;
+	return list_split(buf_str(&verdicts), "\n");
+}
+
+/* So much can go wrong on the way that this alone never blames the engine. */
+enum result
+exam_trip(const struct setup *s, struct engine *e)
+{
+	struct list argv = broker_argv(&s->request, e);
+	struct list lines = judge(s, &argv, jobs, &e->why);
+
+	if (lines.count != 2 || !gives(lines.v[0], "accept", NULL, &e->why) ||
 	    !gives(lines.v[1], "reject", "bridge_failed", &e->why))
 		return TROUBLED;
 	return PASSED;
+}
+
+/* A trip with the run's project and options, for a proof under "header". */
+bool
+exam_project(const struct setup *s, struct engine *e, const char *header)
+{
+	const struct request *r = &s->request;
+	struct list argv = broker_argv(r, e), lines;
+	struct buf job = { 0 };
+	size_t i;
+
+	if (s->project.path != NULL)
+		list_add(&argv, format("--project=%s", s->project.path));
+	list_add(&argv, "--no-native");
+	if (r->no_project_options)
+		list_add(&argv, "--no-project-options");
+	for (i = 0; i < r->options.count; i++)
+		list_add(&argv, format("--define=%s", r->options.v[i]));
+	buf_puts(&job, "{\"id\":\"proof\",\"header\":");
+	json_put_cstring(&job, header);
+	buf_puts(&job,
+	    ",\"statement\":\"theorem proofgate_trip : True := by\","
+	    "\"continuation\":\" exact True.intro\"}\n");
+	lines = judge(s, &argv, buf_str(&job), &e->why);
+	return lines.count == 1 && gives(lines.v[0], "accept", NULL, &e->why);
 }

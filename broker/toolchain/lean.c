@@ -207,7 +207,8 @@ lean_prefixes(const char *project, struct list *prefixes)
 
 /*
  * Run a program that loads Lean's runtime only to say what it is.  Loading
- * takes longer than all else that we do, so the answer is remembered.
+ * takes longer than all else that we do, so the answer is remembered.  Returns
+ * the status, as run() does.
  */
 int
 lean_ask(const struct lean *lean, const char *program, const char *option,
@@ -218,6 +219,7 @@ lean_ask(const struct lean *lean, const char *program, const char *option,
 	struct command ask = { .argv = argv, .env = &env };
 	char key[HASH_SIZE];
 	struct hash h;
+	int status;
 
 	hash_init(&h);
 	hash_stamp(&h, program);
@@ -229,8 +231,8 @@ lean_ask(const struct lean *lean, const char *program, const char *option,
 	    read_file(entry, KIB, output) == 0 && output->len > 0)
 		return 0;
 	lean_env(lean, &env);
-	if (run(&ask, output) != 0)
-		return -1;
+	if ((status = run(&ask, output)) != 0)
+		return status;
 	cache_store(entry, output->data, output->len);
 	return 0;
 }

@@ -16,7 +16,8 @@
 static const char usage[] =
     "usage: toolchain [-C project] [-D name=value]... [--no-project-options]\n"
     "                 [--engine path] [--portable] [--no-native] [--jail tier]\n"
-    "                 [--limit option]... [--exam | --pin-only | --print-pin]\n";
+    "                 [--limit option]... [--exam | --pin-only | --print-pin]\n"
+    "       toolchain --sources\n";
 
 static void
 parse_options(int argc, char *argv[], struct request *r)
@@ -34,6 +35,7 @@ parse_options(int argc, char *argv[], struct request *r)
 		{ "portable", no_argument, NULL, 'b' },
 		{ "print-pin", no_argument, NULL, 'P' },
 		{ "project", required_argument, NULL, 'C' },
+		{ "sources", no_argument, NULL, 's' },
 		{ "version", no_argument, NULL, 'v' },
 		{ NULL, 0, NULL, 0 },
 	};
@@ -72,6 +74,9 @@ parse_options(int argc, char *argv[], struct request *r)
 			break;
 		case 'p':
 			r->pin_only = true;
+			break;
+		case 's':
+			r->sources = true;
 			break;
 		case 'x':
 			r->exam = true;
@@ -121,6 +126,7 @@ set_up(struct setup *s)
 	const struct request *r = &s->request;
 	int status;
 
+	s->project.afresh = r->exam;
 	if ((r->project != NULL &&
 		(status = project_find(r->project, &s->project)) != 0) ||
 	    (status = choose_lean(&s->lean, &s->project)) != 0 ||
@@ -129,6 +135,8 @@ set_up(struct setup *s)
 		return status;
 	if (!r->no_project_options)
 		options_merge(&s->options, &s->project.options);
+	if ((status = options_weaken(&s->lean, &s->options)) != 0)
+		return status;
 	options_merge(&s->options, &r->options);
 	return pin_begin(s);
 }
@@ -187,6 +195,18 @@ answer(struct setup *s)
 	return 0;
 }
 
+/* For make, which leaves this beside each engine. */
+static int
+print_sources(void)
+{
+	char digest[HASH_SIZE];
+	int status;
+
+	if ((status = engine_sources(digest)) == 0)
+		puts(digest);
+	return status;
+}
+
 int
 main(int argc, char *argv[])
 {
@@ -195,6 +215,8 @@ main(int argc, char *argv[])
 
 	setlinebuf(stderr); /* for those who log a message as it comes */
 	parse_options(argc, argv, &s.request);
+	if (s.request.sources)
+		return print_sources();
 	/* Root's jail runs as another user, and reads what we make. */
 	umask(022);
 	if ((status = set_up(&s)) != 0)

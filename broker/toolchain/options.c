@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "io.h"
 #include "proofgate.h"
 #include "toolchain.h"
 
@@ -46,49 +47,87 @@ options_merge(struct list *options, const struct list *more)
 		qsort(options->v, options->count, sizeof(*options->v), by_name);
 }
 
-/* Lean is asked about a weak option too: it may know it, and not the value. */
-static int
-check(const struct lean *lean, const char *option)
+/*
+ * Does Lean, with no library, take this option?  If it does not even know the
+ * name, that is no failure, but "known" is cleared.
+ */
+static enum result
+ask(const struct lean *lean, const char *option, bool *known,
+    struct buf *output)
 {
 	const char *argv[] = { format("%s/bin/lean", lean->prefix),
 		format("-D%s", plain(option)), "--stdin", NULL };
 	struct list env = { 0 };
-	struct command ask = { .argv = argv, .env = &env };
-	struct buf output = { 0 };
+	struct command command = { .argv = argv, .env = &env };
 	char key[HASH_SIZE];
 	const char *entry;
 	struct hash h;
-	int status;
+	int status = 0;
 
 	hash_init(&h);
 	hash_field(&h, &lean->core.digest, sizeof(lean->core.digest));
-	hash_string(&h, option);
+	hash_string(&h, argv[1]);
 	hash_end(&h, key);
-	if (cache_has(entry = cache_path("option", key)))
-		return 0;
+	buf_reset(output);
 	lean_env(lean, &env);
-	if ((status = run(&ask, &output)) == 0 ||
-	    (has_prefix(option, WEAK) && strstr(buf_str(&output), UNKNOWN))) {
-		cache_store(entry, "", 0);
-		return 0;
+	if (!cache_has(entry = cache_path("option", key)) ||
+	    read_file(entry, MIB, output) == -1) {
+		status = run(&command, output);
+		if (status == 0)
+			buf_reset(output);
+		if (status == 0 || strstr(buf_str(output), UNKNOWN) != NULL)
+			cache_store(entry, buf_str(output), output->len);
 	}
+	*known = strstr(buf_str(output), UNKNOWN) == NULL;
+	return *known ? result_of(status, output) : PASSED;
+}
+
+static int
+refuse(const struct lean *lean, const char *option, enum result result,
+    const struct buf *output)
+{
 	warnx("-D %s: Lean %s refuses it:\n%s", option, lean->release.version,
-	    last_words(&output));
-	return result_of(status, &output) == FAILED ? EXIT_USAGE : EXIT_MACHINE;
+	    last_words(output));
+	return result == TROUBLED ? EXIT_MACHINE : EXIT_USAGE;
 }
 
 /*
  * An option must suit every import set, or a job would fail for what it did
- * not import.  So one that is not weak must be Lean's own.
+ * not import.  So one that is not weak must be Lean's own.  Lean is asked about
+ * a weak one too: it may know it, and not the value.
  */
 int
 options_check(const struct lean *lean, const struct list *options)
 {
+	struct buf output = { 0 };
+	enum result result;
 	size_t i;
-	int status;
+	bool known;
 
-	for (i = 0; i < options->count; i++)
-		if ((status = check(lean, options->v[i])) != 0)
-			return status;
+	for (i = 0; i < options->count; i++) {
+		result = ask(lean, options->v[i], &known, &output);
+		if (result != PASSED ||
+		    (!known && !has_prefix(options->v[i], WEAK)))
+			return refuse(lean, options->v[i], result, &output);
+	}
+	return 0;
+}
+
+/* A project may set a library's option, and a job not import that library. */
+int
+options_weaken(const struct lean *lean, struct list *options)
+{
+	struct buf output = { 0 };
+	size_t i;
+	bool known;
+
+	for (i = 0; i < options->count; i++) {
+		if (has_prefix(options->v[i], WEAK))
+			continue;
+		if (ask(lean, options->v[i], &known, &output) == TROUBLED)
+			return refuse(lean, options->v[i], TROUBLED, &output);
+		if (!known)
+			options->v[i] = format(WEAK "%s", options->v[i]);
+	}
 	return 0;
 }

@@ -73,14 +73,14 @@ is_source(const char *name)
 
 /* Engines are built from these sources long after we are, so read them now. */
 static int
-hash_prelude(struct hash *h)
+hash_prelude(struct hash *h, const char *part)
 {
 	char prelude[PATH_MAX], *roots[] = { prelude, NULL };
 	const FTSENT *e;
 	FTS *tree;
 	int result = 0;
 
-	if (own_path(prelude, "prelude", "") == -1)
+	if (own_path(prelude, "prelude", part) == -1)
 		return -1;
 	tree = need(fts_open(roots, FTS_LOGICAL, by_name));
 	while (result == 0 && (e = fts_read(tree)) != NULL)
@@ -94,6 +94,23 @@ hash_prelude(struct hash *h)
 		}
 	fts_close(tree);
 	return result;
+}
+
+/* The digest of what is compiled into the engines. */
+int
+engine_sources(char digest[HASH_SIZE])
+{
+	static const char *const parts[] = { "Core", "Fast", "Portable",
+		"Spelling" };
+	struct hash h;
+	size_t i;
+
+	hash_init(&h);
+	for (i = 0; i < nitems(parts); i++)
+		if (hash_prelude(&h, parts[i]) == -1)
+			return EXIT_MACHINE;
+	hash_end(&h, digest);
+	return 0;
 }
 
 /* All but what depends on the choice of an engine. */
@@ -110,7 +127,7 @@ pin_begin(struct setup *s)
 	hash_init(&h);
 	hash_string(&h, SOURCES_HASH);
 	hash_string(&h, advisories_option(&s->lean));
-	if (hash_prelude(&h) == -1)
+	if (hash_prelude(&h, "") == -1)
 		return EXIT_MACHINE;
 	if (engine != NULL && hash_contents(&h, engine) == -1) {
 		warn("%s", engine);

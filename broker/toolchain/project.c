@@ -153,9 +153,10 @@ ask_lake(const char *path, const struct lean *lean, struct buf *answer,
 }
 
 static int
-describe(const char *path, const struct lean *lean, const struct json **out,
-    struct buf *why)
+describe(const struct project *project, const struct lean *lean,
+    const struct json **out, struct buf *why)
 {
+	const char *path = project->path;
 	struct buf answer = { 0 };
 	char key[HASH_SIZE];
 	const char *entry;
@@ -169,7 +170,8 @@ describe(const char *path, const struct lean *lean, const struct json **out,
 	hash_contents(&h, own_file("prelude", SCRIPT));
 	hash_contents(&h, own_file("prelude", "lake/Options.lean"));
 	hash_end(&h, key);
-	if ((*out = recall(entry = cache_path("project", key))) != NULL)
+	entry = cache_path("project", key);
+	if (!project->afresh && (*out = recall(entry)) != NULL)
 		return 0;
 	if ((status = ask_lake(path, lean, &answer, why)) != 0)
 		return status;
@@ -242,7 +244,7 @@ project_open(struct project *project, const struct lean *lean, struct buf *why)
 	size_t i;
 	int status;
 
-	if ((status = describe(project->path, lean, &description, why)) != 0)
+	if ((status = describe(project, lean, &description, why)) != 0)
 		return status;
 	paths = strings(description, "libraries");
 	ir = strings(description, "ir");
@@ -259,4 +261,41 @@ project_open(struct project *project, const struct lean *lean, struct buf *why)
 		if (add_library(project, lean, paths.v[i], ir.v[i]) != 0)
 			return EXIT_USAGE;
 	return check_built(project, lean, why);
+}
+
+/* A module counts for itself and for those below it.  Main is a program's. */
+static size_t
+weight(const struct list *modules, const char *module)
+{
+	const char *folder = format("%s/", module);
+	size_t i, n = 1;
+
+	if (strchr(module, '/') != NULL || strcmp(module, "Main") == 0)
+		return 0;
+	for (i = 0; i < modules->count; i++)
+		n += has_prefix(modules->v[i], folder);
+	return n;
+}
+
+/*
+ * The module that problems are likeliest to import, as "A/B", or NULL: the
+ * weightiest of the last package, which is the project's own if that is built.
+ */
+const char *
+project_root(const struct project *project)
+{
+	const struct list *modules;
+	const char *root = NULL;
+	size_t i, j, most = 0, n;
+
+	for (i = project->count; i > 0 && root == NULL; i--) {
+		modules = &project->libraries[i - 1].modules;
+		for (j = 0; j < modules->count; j++)
+			if ((n = weight(modules, modules->v[j])) > most ||
+			    root == NULL) {
+				root = modules->v[j];
+				most = n;
+			}
+	}
+	return root;
 }

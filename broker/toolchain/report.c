@@ -2,6 +2,7 @@
 
 #include <err.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "proofgate.h"
 #include "toolchain.h"
@@ -59,6 +60,38 @@ put_engine(const struct engine *e)
 		put("", last_words(&e->why));
 }
 
+/* The line that imports a module "A/B". */
+static const char *
+import_of(const char *module)
+{
+	struct list parts = list_split(module, "/");
+	size_t i;
+
+	for (i = 0; i < parts.count; i++)
+		if (strpbrk(parts.v[i], " -.") != NULL)
+			parts.v[i] = format("«%s»", parts.v[i]);
+	return format("import %s\n", list_join(&parts, "."));
+}
+
+/* The engine's own trip has neither the project nor the options. */
+static bool
+try_project(const struct setup *s, struct engine *e)
+{
+	const char *root = project_root(&s->project);
+	const char *header = root != NULL ? import_of(root) : "";
+	bool passed;
+
+	if (s->project.path == NULL && s->options.count == 0)
+		return true;
+	passed = exam_project(s, e, header);
+	put("trial",
+	    format("%s a proof with these options and %s",
+		passed ? "ok" : "FAILED", root != NULL ? header : "no import"));
+	if (!passed)
+		put("", last_words(&e->why));
+	return passed;
+}
+
 /* The status is that with which a run would start. */
 int
 report(struct setup *s)
@@ -76,7 +109,7 @@ report(struct setup *s)
 		return EXIT_MACHINE;
 	put_engine(&engines[0]);
 	put_engine(&engines[1]);
-	if (status != 0 || !jailed) {
+	if (status != 0 || !jailed || !try_project(s, chosen)) {
 		put("engine", "none may judge");
 		return EXIT_MACHINE;
 	}

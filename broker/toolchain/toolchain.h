@@ -38,6 +38,7 @@ struct request {
 	bool pin_only; /* and take the engine to be chosen already */
 	bool portable;
 	bool print_pin; /* choose the engine, though it is to judge nothing */
+	bool sources;
 };
 
 /* Which Lean this is, or which wrote an .olean file. */
@@ -71,6 +72,7 @@ struct project {
 	size_t count;
 	struct list options; /* "name=value" */
 	const char *unread;  /* why its options are unknown, or NULL */
+	bool afresh;	     /* ask Lake, whatever is remembered */
 	bool empty;	     /* it has nothing to build */
 };
 
@@ -172,6 +174,7 @@ int library_scan(struct library *, const struct release *);
 /* exam.c */
 enum result exam_sit(const struct setup *, struct engine *);
 enum result exam_trip(const struct setup *, struct engine *);
+bool exam_project(const struct setup *, struct engine *, const char *);
 
 /* lake.c */
 enum result lake_describe(const char *, const struct lean *, const char *,
@@ -212,11 +215,13 @@ const char *native_find(
 
 /* options.c */
 int options_check(const struct lean *, const struct list *);
+int options_weaken(const struct lean *, struct list *);
 void options_merge(struct list *, const struct list *);
 
 /* pin.c */
 void hash_string(struct hash *, const char *);
 int hash_contents(struct hash *, const char *);
+int engine_sources(char[HASH_SIZE]);
 int pin_begin(struct setup *);
 void pin_finish(struct pin *, const struct engine *);
 void pin_put(struct buf *, const struct setup *);
@@ -224,6 +229,7 @@ void pin_put(struct buf *, const struct setup *);
 /* project.c */
 int project_find(const char *, struct project *);
 int project_open(struct project *, const struct lean *, struct buf *);
+const char *project_root(const struct project *);
 
 /* report.c */
 int report(struct setup *);

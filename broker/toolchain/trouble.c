@@ -23,9 +23,10 @@ static const char *const troubles[] = {
 	"time limit exceeded", "size limit exceeded", "killed", "] terminated",
 	"] interrupt", "] hangup", "signal terminated program", "] error 129",
 	"] error 130", "] error 137", "] error 143",
-	/* A program or a library that the system lacks. */
+	/* A program, a library or a header that the system lacks. */
 	"] error 126", "] error 127", "could not execute external process",
-	"cannot execute", "cannot find -l", "cannot open shared object file"
+	"cannot execute", "cannot find -l", "cannot open shared object file",
+	".h: no such file", ".h' file not found"
 };
 
 static bool

@@ -19,7 +19,8 @@ def elaborate : Elaborator := fun command state => do
 
 /--
 Applies `name=value` as `lean -D` does, by `set_option`, which has not changed
-as the type of options has. Lean may not know an option whose name begins `weak.`.
+as the type of options has. An option whose name begins `weak.` is skipped if Lean
+does not know it, which shows in that it takes no value of any type.
 -/
 private def applySetting (state : Command.State) (setting : String) : IO Command.State := do
   let parts := setting.splitOn "="
@@ -32,12 +33,15 @@ private def applySetting (state : Command.State) (setting : String) : IO Command
   if !first.failed then return first.state
   let second ← attempt value.quote
   if !second.failed then return second.state
-  if weak then return state
+  if weak then
+    let trials ← ["true", "0", "\"\""].mapM attempt
+    if trials.all (·.failed) then return state
   throw <| IO.userError <| first.notes.foldl (· ++ ": " ++ ·.text) s!"invalid -D parameter {setting}"
 
-/-- The portable engine, given `-D` settings. -/
+/-- The portable engine, given `-D` settings. Some releases import for a `module` only if asked. -/
 def engine (settings : List String) : Engine := {
   elaborate
+  options := ({} : Options).setBool `experimental.module true
   start := fun env => settings.foldlM applySetting (Command.mkState env {} {}) }
 
 end Proofgate.Portable

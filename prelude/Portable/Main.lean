@@ -1,5 +1,6 @@
 import Core.Exam
 import Core.Serve
+import Portable.Commit
 import Portable.Front
 
 /-! The portable engine: an ordinary Lean program, of which each process imports for itself. -/
@@ -63,8 +64,9 @@ def launched (session : IO.Ref Session) (task imports : String) : IO UInt32 := d
 /-- Does what the command line asks, and gives the exit status. -/
 def run (arguments : Arguments) : IO UInt32 := do
   if arguments.task == some "--toolchain" then
-    IO.println s!"{githash} portable"
+    IO.println s!"{builtFor} portable"
     return 0
+  if githash != builtFor then throw (IO.userError s!"built for commit {builtFor} of Lean, and not {githash}")
   initSearchPath (← findSysroot)
   let session ← IO.mkRef { engine := engine arguments.settings, lacks := lacking arguments.lacks : Session }
   match arguments.task with
