@@ -1,6 +1,6 @@
 # make            the programs in build/bin, their helpers in build/libexec
 # make demo       install what is missing, build, and judge conf/demo.jsonl
-# make test       the same set-up, then the tests (T=t/NAME.bats for some)
+# make test       the same set-up, then the tests (T=t/broker for some)
 #
 # Each folder says what it builds in its own module.mk.
 
@@ -21,6 +21,8 @@ objects = $(patsubst %.c,build/obj/%.o,$(1))
 
 # $(call program,PATH,SOURCES,LIBRARIES) links build/PATH.
 define program
+LINKED += $(1)
+circles/$(1): $(call objects,$(2))
 build/$(1): $(call objects,$(2)) build/obj/lib.a
 	@mkdir -p $$(@D)
 	$$(CC) $$(CFLAGS) $$(LDFLAGS) -o $$@ $$^ $(3) $$(LDLIBS)
@@ -31,8 +33,11 @@ build/obj/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(DEFS) $(WARN) $(HARDEN) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
+find = $(sort $(shell find * -name build -prune -o -name '$(1)' -print))
+C_SOURCES := $(call find,*.[ch])
+
 # Modules add what ships to PROGRAMS, and what only tests need to FIXTURES.
-include $(sort $(filter-out build/%,$(wildcard */module.mk */*/module.mk .mk/*.mk)))
+include $(call find,module.mk) $(wildcard lib/mk/*.mk)
 
 # build/ has the shape of an installation, so programs need only one rule
 # to find their files.

@@ -3,19 +3,17 @@
 #include <sys/stat.h>
 
 #include <err.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
-#include "proofgate.h"
+#include "confine/confine.h"
 #include "input/intake.h"
 #include "input/options.h"
 #include "plan/output.h"
+#include "proofgate.h"
 
 /* Regular files past this many are opened in their turn, by name. */
 #define OPEN_AHEAD 16
@@ -38,14 +36,11 @@ open_input(const char *path)
 static int *
 open_and_confine(const struct options *o)
 {
-	const char **later;
+	const char **later = need(calloc(o->file_count + 1, sizeof(*later)));
 	struct stat st;
 	size_t i, n = 0;
-	int *fds;
+	int *fds = need(calloc(o->file_count, sizeof(*fds)));
 
-	if ((fds = calloc(o->file_count, sizeof(*fds))) == NULL ||
-	    (later = calloc(o->file_count + 1, sizeof(*later))) == NULL)
-		err(EXIT_MACHINE, NULL);
 	for (i = 0; i < o->file_count; i++) {
 		if ((fds[i] = open_input(o->files[i])) == -1 ||
 		    fstat(fds[i], &st) == -1)
@@ -67,20 +62,12 @@ open_and_confine(const struct options *o)
 	return fds;
 }
 
-static void
-flush(void)
-{
-	if (output_flush() == -1)
-		err(EXIT_MACHINE, "standard output");
-}
-
 /* -1, after a warning, if the file could not be read to its end. */
 static int
 gate_file(struct intake *in, const char *path, int fd)
 {
 	struct source s = { .fd = fd != -1 ? fd : open_input(path),
 		.before_read = output_flush };
-	enum intake_result result;
 
 	if (s.fd == -1) {
 		warn("%s", path);
@@ -88,23 +75,21 @@ gate_file(struct intake *in, const char *path, int fd)
 	}
 	if (s.fd == STDIN_FILENO)
 		path = "stdin";
-	result = intake_file(in, path, &s);
-	flush();
-	if (result == INTAKE_FAILED || s.no_memory)
-		errx(EXIT_MACHINE, "%s: %s", path, strerror(ENOMEM));
-	if (result == INTAKE_BAD_FILE)
+	intake_file(in, path, &s);
+	output_flush();
+	if (s.error != NULL)
 		warnx("%s: %s", path, s.error);
 	source_free(&s);
 	if (s.fd != STDIN_FILENO)
 		close(s.fd);
-	return result == INTAKE_DONE ? 0 : -1;
+	return s.error == NULL ? 0 : -1;
 }
 
 int
 main(int argc, char **argv)
 {
 	static struct options options;
-	struct intake in = { .job.options = &options };
+	static struct intake in = { .job.options = &options };
 	bool unread = false;
 	size_t i;
 	int *fds;
@@ -113,24 +98,12 @@ main(int argc, char **argv)
 	signal(SIGXFSZ, SIG_IGN);
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
-	switch (options_read(&options, argc, argv)) {
-	case OPTIONS_BAD:
-		return EXIT_USAGE;
-	case OPTIONS_DONE:
-		if (fflush(stdout) == EOF)
-			err(EXIT_MACHINE, "standard output");
-		return 0;
-	case OPTIONS_RUN:
-		break;
-	}
-
+	options_read(&options, argc, argv);
 	fds = open_and_confine(&options);
 	for (i = 0; i < options.file_count; i++)
 		unread |= gate_file(&in, options.files[i], fds[i]) == -1;
 	output_hint();
 
-	intake_free(&in);
-	free(fds);
 	if (unread)
 		return EXIT_USAGE;
 	return output_any_error() ? EXIT_JOB_ERROR : 0;

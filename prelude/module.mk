@@ -35,6 +35,6 @@ engines: build/obj/lib.a build/lean build/libexec/toolchain build/prelude
 build/libexec/lib.a: build/obj/lib.a
 	install -D -m 644 $< $@
 
-build/libexec/include: $(wildcard lib/*.h)
+build/libexec/include: $(wildcard lib/*.h lib/*/*.h)
 	rm -rf $@
-	install -D -m 644 -t $@ $^
+	for h in $(^:lib/%=%); do install -D -m 644 lib/$$h $@/$$h || exit; done

@@ -18,12 +18,12 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "io.h"
+#include "base/io.h"
+#include "proc/msg.h"
+#include "proc/watch.h"
 #include "memory.h"
-#include "msg.h"
 #include "proc.h"
 #include "wall.h"
-#include "watch.h"
 #include "watchdog.h"
 
 #define NS_PER_MS 1000000
@@ -64,8 +64,7 @@ by_pid(const struct watched *a, const struct watched *b)
 }
 
 static RB_HEAD(roll, watched) roll = RB_INITIALIZER(&roll);
-RB_GENERATE_INTERNAL(
-    roll, watched, link, by_pid, __attribute__((unused)) static)
+RB_GENERATE_PRIVATE(roll, watched, link, by_pid)
 
 static int64_t next_patrol; /* no wall.due is earlier */
 
@@ -103,7 +102,7 @@ disconnect(struct watched *w)
 {
 	if (w->timed)
 		timer_delete(w->timer);
-	watchdog_close(w->channel);
+	events_close(w->channel);
 	if (w->statm != -1)
 		close(w->statm);
 }
@@ -111,7 +110,7 @@ disconnect(struct watched *w)
 static void
 release(struct watched *w)
 {
-	watchdog_close(w->pidfd);
+	events_close(w->pidfd);
 	free(w);
 }
 
@@ -355,8 +354,8 @@ connect_to(struct watched *w)
 	w->timed = true;
 	w->cpu_start = w->cpu_stop = w->cpu_now;
 	w->first_kib = memory_anonymous(w->statm);
-	if (watchdog_add(w->channel, SOURCE_CHANNEL, w->pid) == -1 ||
-	    watchdog_add(w->pidfd, SOURCE_PIDFD, w->pid) == -1)
+	if (events_add(w->channel, SOURCE_CHANNEL, w->pid) == -1 ||
+	    events_add(w->pidfd, SOURCE_PIDFD, w->pid) == -1)
 		return -1;
 	return proc_ended(w->pidfd) ? -1 : 0;
 }

@@ -4,7 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#include "io.h"
+#include "base/io.h"
 #include "memory.h"
 #include "proc.h"
 #include "watchdog.h"
@@ -28,19 +28,13 @@ static void
 enrol(pid_t pid, void *arg)
 {
 	struct census *c = arg;
-	struct member *more;
 
 	if (budget_covers(pid))
 		return;
 	if (c->count == c->room) {
-		more =
-		    reallocarray(c->members, 2 * c->room + 16, sizeof(*more));
-		if (more == NULL) {
-			c->missed = true;
-			return;
-		}
-		c->members = more;
 		c->room = 2 * c->room + 16;
+		c->members = need(
+		    reallocarray(c->members, c->room, sizeof(*c->members)));
 	}
 	c->members[c->count++].pid = pid;
 }

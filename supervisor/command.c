@@ -8,16 +8,13 @@
 #include <err.h>
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
+#include "confine/confine.h"
+#include "confine/landlock.h"
+#include "proc/msg.h"
 #include "jail.h"
-#include "landlock.h"
-#include "msg.h"
-#include "proofgate.h"
-#include "turnstile.h"
 
 /* Pipes and sockets hold memory that no process is charged for. */
 #define FILES_MAX 4096
@@ -38,7 +35,8 @@ limit(int resource, const char *name, rlim_t most)
  * The kernel counts a user's processes in a namespace, here with the keeper.
  * Without one it counts the neighbours too, so the watchdog keeps the cap and
  * this only bounds what can be started between two of its rounds.  Where
- * threads pass the turnstile, that is not worth being starved by a neighbour.
+ * threads are counted as they start, that is not worth being starved by a
+ * neighbour.
  */
 static rlim_t
 process_limit(const struct jail *j)
@@ -64,7 +62,7 @@ set_limits(const struct jail *j)
 	limit(RLIMIT_NICE, "priority", 0);
 	limit(RLIMIT_RTPRIO, "real-time priority", 0);
 	errno = 0;
-	if (nice(j->nice) == -1 && errno != 0)
+	if (nice((int)j->nice) == -1 && errno != 0)
 		fail("lower the priority");
 }
 
@@ -90,7 +88,7 @@ lock(const struct jail *j)
 	if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == -1)
 		fail("set no_new_privs");
 	identity_disarm();
-	fence_raise(j);
+	rules_enforce(j);
 	if (j->tier == TIER_LANDLOCK)
 		role = landlock_version() >= LANDLOCK_SCOPES ?
 		    ROLE_JAIL_SCOPED :
@@ -108,7 +106,7 @@ announce(const struct jail *j)
 	if ((fds.fd[0] = (int)syscall(SYS_pidfd_open, getpid(), 0)) == -1)
 		fail("open a pidfd");
 	if ((j->watch_fd != -1 || j->check) &&
-	    (fds.fd[1] = turnstile_install()) != -1)
+	    (fds.fd[1] = threads_intercept()) != -1)
 		fds.count++;
 	if (msg_send(j->lifeline, "", 1, &fds) == -1)
 		_exit(EXIT_SETUP);
@@ -121,9 +119,8 @@ execute(const struct jail *j)
 	char *name = j->command[0], *path = name;
 	bool missing;
 
-	if (*name != '/' && strchr(name, '/') != NULL && j->cwd != NULL &&
-	    asprintf(&path, "%s/%s", j->cwd, name) == -1)
-		fail("name the command");
+	if (*name != '/' && strchr(name, '/') != NULL && j->cwd != NULL)
+		path = format("%s/%s", j->cwd, name);
 	execvp(path, j->command);
 	missing = errno == ENOENT || errno == ENOTDIR;
 	warn("cannot run %s%s", name,

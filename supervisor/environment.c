@@ -4,9 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "buf.h"
+#include "confine/confine.h"
 #include "jail.h"
-#include "proofgate.h"
 
 static const char *const inherited[] = { "LANG", "LC_ALL", "LC_CTYPE", "TERM",
 	"TZ" };
@@ -21,8 +20,7 @@ prune_path(const struct jail *j, struct buf *pruned)
 		if (*folder == '/' && view_shows(j, folder))
 			buf_printf(
 			    pruned, "%s%s", pruned->len > 0 ? ":" : "", folder);
-	return pruned->len > 0 && !pruned->failed ? pruned->data :
-						    "/usr/bin:/bin";
+	return pruned->len > 0 ? pruned->data : "/usr/bin:/bin";
 }
 
 static void
@@ -50,11 +48,10 @@ environment_enter(const struct jail *j)
 	set("HOME", j->scratch);
 	if (j->tier == TIER_LANDLOCK)
 		set("TMPDIR", j->scratch);
-	if (j->tier == TIER_NONE)
-		set("PROOFGATE_JAIL", "none");
-	for (i = 0; j->environment[i] != NULL; i++)
-		if (putenv(j->environment[i]) != 0)
-			fail("set %s", j->environment[i]);
+	confine_excuse(j->tier == TIER_NONE);
+	for (i = 0; i < j->environment.count; i++)
+		if (putenv(format("%s", j->environment.v[i])) != 0)
+			fail("set %s", j->environment.v[i]);
 	buf_free(&pruned);
 
 	if (j->scratch != NULL)

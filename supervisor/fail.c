@@ -10,9 +10,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
+#include "base/io.h"
 #include "jail.h"
-#include "proofgate.h"
+#include "proc.h"
+
+void (*fail_cleanup)(void);
 
 static bool
 sysctl_is(const char *path, const char *value)
@@ -49,7 +51,7 @@ remedy(const char *step, int error)
 		       "kernel.unprivileged_userns_clone to 1";
 	if (error == ENOSYS || error == EINVAL)
 		return "the jail needs Linux 5.13 or later, with namespaces";
-	if (identity_is_root())
+	if (proc_is_real_root())
 		return "root needs CAP_SETUID, CAP_SETGID and an id 65534 to "
 		       "turn into: run as an ordinary user";
 	return "let this user make user namespaces, and mount in them";
@@ -63,7 +65,8 @@ report(char step[PATH_MAX], const char *format, va_list ap)
 	vsnprintf(step, PATH_MAX, format, ap);
 	warnx("cannot build the jail: %s%s%s", step, error != 0 ? ": " : "",
 	    error != 0 ? strerror(error) : "");
-	pidfile_withdraw();
+	if (fail_cleanup != NULL)
+		fail_cleanup();
 }
 
 /* As err(3); an errno of 0 is left unsaid. */

@@ -29,18 +29,6 @@ map_id(pid_t pid, const char *file, unsigned inside, unsigned outside)
 }
 
 /*
- * The root of a rootless container is an ordinary user of the host.  It can
- * tell by /proc, which belongs to the real one.
- */
-bool
-identity_is_root(void)
-{
-	struct stat st;
-
-	return geteuid() == 0 && (stat("/proc", &st) == -1 || st.st_uid == 0);
-}
-
-/*
  * From outside, give the keeper's namespace its one user.  Root stays the
  * namespace's owner, so other processes of nobody's have no say in it.
  */

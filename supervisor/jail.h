@@ -16,12 +16,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define EXIT_CANNOT_RUN 126
-#define EXIT_NOT_FOUND 127
-#define EXIT_SIGNAL(signo) (128 + (signo))
+#include "cli/config.h"
 
-#define NOBODY 65534 /* whom root becomes */
-
+/* In the order of jail_tiers[]. */
 enum tier {
 	TIER_NAMESPACES,
 	TIER_LANDLOCK,
@@ -52,8 +49,8 @@ struct jail {
 	enum tier tier;
 	bool check;
 	char **command;
-	const char **read; /* these two end in NULL */
-	char **environment;
+	struct list read;
+	struct list environment;
 	int *keep; /* ends in -1 */
 	const char *scratch;
 	const char *pidfile;
@@ -61,7 +58,7 @@ struct jail {
 	long long memory_mib;
 	long long file_mib;
 	long long processes;
-	int nice;
+	long long nice;
 
 	const char *cwd;    /* the caller's, or NULL */
 	struct entry *view; /* parents before their children */
@@ -83,15 +80,11 @@ void descriptors_release(const struct jail *);
 void environment_enter(const struct jail *);
 
 /* fail.c */
-_Noreturn void fail(const char *, ...) __attribute__((format(printf, 1, 2)));
-_Noreturn void fail_host(const char *, ...)
-    __attribute__((format(printf, 1, 2)));
-
-/* fence.c */
-void fence_raise(const struct jail *);
+extern void (*fail_cleanup)(void); /* run first, if it is set */
+_Noreturn void fail(const char *, ...) PRINTF(1);
+_Noreturn void fail_host(const char *, ...) PRINTF(1);
 
 /* identity.c */
-bool identity_is_root(void);
 void identity_map(pid_t, bool);
 void identity_assume(bool);
 void identity_lend(const struct entry *);
@@ -107,13 +100,19 @@ void mounts_take(struct jail *, bool);
 void mounts_enter(struct jail *);
 
 /* options.c */
-extern const char *const tier_names[];
 void options_read(struct jail *, int, char *[]);
 
 /* pidfile.c */
 void pidfile_claim(const struct jail *);
 void pidfile_publish(pid_t);
 void pidfile_withdraw(void);
+
+/* rules.c */
+void rules_enforce(const struct jail *);
+
+/* threads.c */
+int threads_intercept(void);
+void threads_answer(int);
 
 /* view.c */
 void view_plan(struct jail *);

@@ -17,11 +17,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "confine.h"
+#include "confine/confine.h"
+#include "proc/msg.h"
 #include "jail.h"
-#include "msg.h"
 #include "proc.h"
-#include "proofgate.h"
 
 #define NAMESPACES                                                   \
 	(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWNET | \
@@ -122,7 +121,8 @@ keep(struct jail *j, bool root)
 void
 keeper_start(struct jail *j)
 {
-	bool root = identity_is_root(), namespaces = j->tier == TIER_NAMESPACES;
+	bool root = proc_is_real_root(),
+	     namespaces = j->tier == TIER_NAMESPACES;
 	int pair[2];
 
 	if (msg_pair(pair) == -1)

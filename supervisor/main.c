@@ -1,9 +1,9 @@
 /* supervisor: run a command in a jail, and leave nothing of it behind. */
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
+#include "confine/confine.h"
 #include "jail.h"
 #include "watchdog.h"
 
@@ -15,10 +15,7 @@ main(int argc, char *argv[])
 
 	options_read(&jail, argc, argv);
 	descriptors_check(&jail);
-	if (jail.tier == TIER_NONE) /* confine() may do without */
-		setenv("PROOFGATE_JAIL", "none", 1);
-	else
-		unsetenv("PROOFGATE_JAIL");
+	confine_excuse(jail.tier == TIER_NONE);
 	watchdog_init();
 	jail.cwd = getcwd(NULL, 0);
 	view_plan(&jail);
@@ -31,6 +28,6 @@ main(int argc, char *argv[])
 	keeper_stop(&jail);
 	pidfile_withdraw();
 	if (jail.check && status == 0)
-		printf("the jail works: --jail=%s\n", tier_names[jail.tier]);
+		printf("the jail works: --jail=%s\n", jail_tiers[jail.tier]);
 	return status;
 }

@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "countdown.h"
+#include "base/countdown.h"
 
 enum sight {
 	SIGHT_SEEN,

@@ -29,14 +29,6 @@ attributes(enum kind kind)
 	return TREE_READ_ONLY | TREE_NO_SUID | TREE_NO_DEV;
 }
 
-/* On the whole tree: remounting would leave the mounts within it writable. */
-int
-tree_set(int tree, struct tree_attributes set)
-{
-	return (int)syscall(SYS_mount_setattr, tree, "",
-	    AT_EMPTY_PATH | TREE_RECURSIVE, &set, sizeof(set));
-}
-
 /* Is it a folder that root made under a tight umask, and not the system's? */
 static bool
 closed_by_root(const struct entry *e)

@@ -3,7 +3,11 @@
 #ifndef MOUNTS_H
 #define MOUNTS_H
 
+#include <sys/syscall.h>
+
+#include <fcntl.h>
 #include <stdint.h>
+#include <unistd.h>
 
 #define TREE_CLONE 0x1	      /* open_tree(2) */
 #define TREE_BY_FD 0x4	      /* move_mount(2) */
@@ -22,6 +26,12 @@ struct tree_attributes {
 	uint64_t user_namespace;
 };
 
-int tree_set(int, struct tree_attributes);
+/* On the whole tree: remounting would leave the mounts within it writable. */
+static inline int
+tree_set(int tree, struct tree_attributes set)
+{
+	return (int)syscall(SYS_mount_setattr, tree, "",
+	    AT_EMPTY_PATH | TREE_RECURSIVE, &set, sizeof(set));
+}
 
 #endif

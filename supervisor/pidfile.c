@@ -13,7 +13,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "jail.h"
@@ -71,8 +70,8 @@ pidfile_publish(pid_t pid)
 
 	if (path == NULL)
 		return;
-	if (asprintf(&draft, "%s.XXXXXX", path) == -1 ||
-	    (fd = mkostemp(draft, O_CLOEXEC)) == -1)
+	draft = format("%s.XXXXXX", path);
+	if ((fd = mkostemp(draft, O_CLOEXEC)) == -1)
 		fail("pidfile %s", path);
 	if (flock(fd, LOCK_EX | LOCK_NB) == -1 || fchmod(fd, 0644) == -1 ||
 	    dprintf(fd, "%d\n", pid) < 0 || link(draft, path) == -1)
@@ -82,6 +81,7 @@ pidfile_publish(pid_t pid)
 	if ((errno = error) != 0)
 		fail("pidfile %s", path);
 	published = fd;
+	fail_cleanup = pidfile_withdraw;
 }
 
 /* Someone may have removed ours, and another supervisor taken the name. */

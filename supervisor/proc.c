@@ -1,3 +1,4 @@
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #include <dirent.h>
@@ -10,9 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
+#include "base/io.h"
 #include "proc.h"
-#include "proofgate.h"
 
 #define NAME_SIZE 64
 #define TEXT_MAX (64 * MIB)
@@ -152,8 +152,7 @@ proc_listed(int fd, proc_fn *fn, void *arg)
 	char text[4 * KIB];
 	ssize_t n;
 
-	while ((n = pread(fd, text, sizeof(text), (off_t)list.len)) > 0 &&
-	    !list.failed)
+	while ((n = pread(fd, text, sizeof(text), (off_t)list.len)) > 0)
 		buf_add(&list, text, (size_t)n);
 	if (n == 0)
 		each_pid(buf_str(&list), fn, arg);
@@ -222,4 +221,16 @@ proc_sweep(void)
 		v.error = 0;
 		visit_children(v.pid, &v);
 	} while ((found || v.error != 0) && poll(NULL, 0, 1) == 0);
+}
+
+/*
+ * The root of a rootless container is an ordinary user of the host.  It can
+ * tell by /proc, which belongs to the real one.
+ */
+bool
+proc_is_real_root(void)
+{
+	struct stat st;
+
+	return geteuid() == 0 && (stat("/proc", &st) == -1 || st.st_uid == 0);
 }

@@ -22,5 +22,6 @@ int proc_children(pid_t, proc_fn *, void *);
 int proc_open_children(pid_t);
 int proc_listed(int, proc_fn *, void *);
 void proc_sweep(void);
+bool proc_is_real_root(void);
 
 #endif

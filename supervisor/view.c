@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "jail.h"
-#include "proofgate.h"
 
 #define LINKS_MAX 40
 
@@ -37,13 +36,10 @@ add(struct jail *j, enum kind kind, const char *path, const char *target)
 {
 	struct entry *e;
 
-	if ((j->view = reallocarray(j->view, j->entries + 1, sizeof(*e))) ==
-	    NULL)
-		fail("plan the view");
+	j->view = need(reallocarray(j->view, j->entries + 1, sizeof(*e)));
 	e = &j->view[j->entries++];
-	*e = (struct entry){ kind, strdup(path), strdup(target), -1 };
-	if (e->path == NULL || e->target == NULL)
-		fail("plan the view");
+	*e = (struct entry){ kind, need(strdup(path)), need(strdup(target)),
+		-1 };
 	return e->path;
 }
 
@@ -178,9 +174,9 @@ view_plan(struct jail *j)
 	for (i = 0; i < nitems(devices); i++)
 		if (show(j, KIND_DEVICE, devices[i]) == NULL)
 			fail("find %s", devices[i]);
-	for (i = 0; j->read[i] != NULL; i++)
-		if (show(j, KIND_READ, j->read[i]) == NULL)
-			fail("read-only path %s", j->read[i]);
+	for (i = 0; i < j->read.count; i++)
+		if (show(j, KIND_READ, j->read.v[i]) == NULL)
+			fail("read-only path %s", j->read.v[i]);
 	if (j->scratch != NULL)
 		show_scratch(j);
 

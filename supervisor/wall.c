@@ -9,10 +9,10 @@
 
 #include <string.h>
 
-#include "io.h"
+#include "base/io.h"
+#include "proc/watch.h"
 #include "proc.h"
 #include "wall.h"
-#include "watch.h"
 
 #define NS_PER_MS 1000000
 #define LOOKS 16 /* in one budget, at least */

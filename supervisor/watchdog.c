@@ -8,41 +8,21 @@
 
 #include <err.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
-#include "confine.h"
-#include "io.h"
-#include "msg.h"
+#include "base/io.h"
+#include "confine/confine.h"
+#include "proc/msg.h"
 #include "proc.h"
-#include "proofgate.h"
-#include "turnstile.h"
 #include "watchdog.h"
 
 #define RUNNING (-1) /* in place of an exit status */
 #define KILLED EXIT_SIGNAL(SIGKILL)
 
-static int epoll = -1, signals = -1, parent = -1, turnstile = -1;
+static int signals = -1, parent = -1, new_threads = -1;
 static bool nohup;
 static int64_t next_census = NEVER;
-
-int
-watchdog_add(int fd, enum source source, pid_t pid)
-{
-	struct epoll_event e = { .events = EPOLLIN,
-		.data.u64 = (uint64_t)source << 32 | (uint32_t)pid };
-
-	return epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &e);
-}
-
-/* Closing alone would not do, while a client has the same file open. */
-void
-watchdog_close(int fd)
-{
-	epoll_ctl(epoll, EPOLL_CTL_DEL, fd, NULL);
-	close(fd);
-}
 
 /*
  * Watch the parent process; PR_SET_PDEATHSIG would follow just the thread
@@ -62,7 +42,7 @@ follow_parent(void)
 	errno = 0;
 	if ((session != getpid() && session != getsid(pid)) || getppid() != pid)
 		fail("the parent process has ended");
-	if (watchdog_add(parent, SOURCE_PARENT, 0) == -1)
+	if (events_add(parent, SOURCE_PARENT, 0) == -1)
 		fail("watch the parent process");
 }
 
@@ -79,8 +59,8 @@ watchdog_init(void)
 	sigfillset(&all);
 	if (sigprocmask(SIG_SETMASK, &all, NULL) == -1 ||
 	    (signals = signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC)) == -1 ||
-	    (epoll = epoll_create1(EPOLL_CLOEXEC)) == -1 ||
-	    watchdog_add(signals, SOURCE_SIGNALS, 0) == -1 ||
+	    (events = epoll_create1(EPOLL_CLOEXEC)) == -1 ||
+	    events_add(signals, SOURCE_SIGNALS, 0) == -1 ||
 	    prctl(PR_SET_CHILD_SUBREAPER, 1) == -1)
 		fail("prepare to watch");
 	follow_parent();
@@ -102,17 +82,16 @@ on_lifeline(const struct jail *j)
 	pid_t command;
 	char byte;
 
-	epoll_ctl(epoll, EPOLL_CTL_DEL, j->lifeline, NULL);
+	epoll_ctl(events, EPOLL_CTL_DEL, j->lifeline, NULL);
 	if (msg_recv(j->lifeline, &byte, 1, &fds) != 1 || fds.count == 0)
 		return EXIT_SETUP;
 	if ((command = proc_of_pidfd(fds.fd[0])) <= 0)
 		return RUNNING; /* the keeper will say how it ended */
 	close(fds.fd[0]);
 	if (fds.count > 1 &&
-	    watchdog_add(turnstile = fds.fd[1], SOURCE_TURNSTILE, 0) == -1)
+	    events_add(new_threads = fds.fd[1], SOURCE_THREADS, 0) == -1)
 		fail("count threads");
-	if (j->watch_fd != -1 &&
-	    watchdog_add(j->watch_fd, SOURCE_HELLO, 0) == -1)
+	if (j->watch_fd != -1 && events_add(j->watch_fd, SOURCE_HELLO, 0) == -1)
 		fail("--watch-fd %d", j->watch_fd);
 	pidfile_publish(command);
 	if (confine(ROLE_SUPERVISOR, NULL) == -1)
@@ -174,15 +153,15 @@ dispatch(const struct jail *j, const struct epoll_event *e)
 		return KILLED;
 	case SOURCE_LIFELINE:
 		return on_lifeline(j);
-	case SOURCE_TURNSTILE:
+	case SOURCE_THREADS:
 		if (hung_up)
-			watchdog_close(turnstile);
+			events_close(new_threads);
 		else
-			turnstile_answer(turnstile);
+			threads_answer(new_threads);
 		break;
 	case SOURCE_HELLO:
 		if (budget_hello(j) == -1 && hung_up)
-			watchdog_close(j->watch_fd);
+			events_close(j->watch_fd);
 		break;
 	case SOURCE_CHANNEL:
 		budget_request(pid);
@@ -198,11 +177,11 @@ dispatch(const struct jail *j, const struct epoll_event *e)
 int
 watchdog_run(const struct jail *j)
 {
-	struct epoll_event events[64];
+	struct epoll_event ready[64];
 	int64_t due, now;
 	int i, n, status = RUNNING;
 
-	if (watchdog_add(j->lifeline, SOURCE_LIFELINE, 0) == -1)
+	if (events_add(j->lifeline, SOURCE_LIFELINE, 0) == -1)
 		fail("watch the keeper");
 	while (status == RUNNING) {
 		if ((now = now_ms()) >= next_census &&
@@ -210,13 +189,13 @@ watchdog_run(const struct jail *j)
 			return KILLED;
 		if ((due = budget_patrol(now)) > next_census)
 			due = next_census;
-		n = epoll_wait(epoll, events, nitems(events), (int)(due - now));
+		n = epoll_wait(events, ready, nitems(ready), (int)(due - now));
 		if (n == -1 && errno != EINTR) {
 			warn("cannot watch the jail");
 			return KILLED;
 		}
 		for (i = 0; i < n && status == RUNNING; i++)
-			status = dispatch(j, &events[i]);
+			status = dispatch(j, &ready[i]);
 	}
 	return status;
 }

@@ -8,7 +8,6 @@
 
 #include "jail.h"
 
-#define NEVER INT64_MAX
 #define SIGBUDGET SIGRTMIN /* from a watched process's CPU timer */
 
 /* What has become ready. */
@@ -16,7 +15,7 @@ enum source {
 	SOURCE_SIGNALS,
 	SOURCE_PARENT,
 	SOURCE_LIFELINE,
-	SOURCE_TURNSTILE,
+	SOURCE_THREADS,
 	SOURCE_HELLO,
 	SOURCE_CHANNEL, /* these two are of one watched process */
 	SOURCE_PIDFD
@@ -34,10 +33,13 @@ bool budget_admits(pid_t, int64_t);
 /* census.c */
 int census_take(const struct jail *, int64_t *);
 
+/* events.c */
+extern int events; /* for epoll(7) */
+int events_add(int, enum source, pid_t);
+void events_close(int);
+
 /* watchdog.c */
 void watchdog_init(void);
-int watchdog_add(int, enum source, pid_t);
-void watchdog_close(int);
 int watchdog_run(const struct jail *);
 
 #endif

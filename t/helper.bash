@@ -6,7 +6,7 @@ bats_load_library bats-support
 bats_load_library bats-assert
 
 : "${STAGE:?run the tests with t/run or make test}"
-TOP=$(cd "$BATS_TEST_DIRNAME/.." && pwd)
+TOP=$(cd "$BATS_TEST_DIRNAME/../.." && pwd)
 LEAN_ROOT=$(readlink -f "$STAGE/lean")
 PATH=$STAGE/bin:$LEAN_ROOT/bin:$PATH
 export TOP LEAN_ROOT PATH

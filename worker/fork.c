@@ -19,13 +19,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "countdown.h"
-#include "msg.h"
-#include "proofgate.h"
+#include "base/countdown.h"
+#include "proc/forker.h"
+#include "proc/msg.h"
 #include "worker.h"
 
 #define CHUNK (64 * KIB)
-#define GREETING "{\"ready\":true}\n\n"
 
 enum {
 	CHANNEL,
@@ -48,14 +47,6 @@ struct exchange {
 	bool done;
 };
 
-static bool
-await_one(int fd, short events)
-{
-	struct pollfd p = { .fd = fd, .events = events };
-
-	return poll_awake(&p, 1, PATIENCE_MS) == 1;
-}
-
 /* Pass descriptors on a socket that all workers share, and close them here. */
 static enum fate
 hand_over(struct fork *f, int sock, const char *word, struct fds *fds)
@@ -63,7 +54,7 @@ hand_over(struct fork *f, int sock, const char *word, struct fds *fds)
 	int sent;
 
 	while ((sent = msg_send(sock, word, strlen(word), fds)) == -1 &&
-	    errno == EAGAIN && await_one(sock, POLLOUT))
+	    errno == EAGAIN && poll_one(sock, POLLOUT, PATIENCE_MS))
 		continue;
 	f->error = sent == -1 ? errno : 0;
 	fds_close(fds);
@@ -79,7 +70,7 @@ read_status(const struct fork *f, char *text, size_t size, struct fds *fds)
 {
 	ssize_t n;
 
-	if (!await_one(f->status, POLLIN) ||
+	if (!poll_one(f->status, POLLIN, PATIENCE_MS) ||
 	    (n = msg_recv(f->status, text, size - 1, fds)) <= 0)
 		return false;
 	text[n] = '\0';
@@ -117,7 +108,7 @@ give_up(struct fork *f, struct fds *fds, int error)
 
 /* Have the engine fork, and put the fork in the supervisor's hands. */
 static enum fate
-spawn(struct fork *f)
+request_fork(struct fork *f)
 {
 	struct fds fds = { 0 };
 	enum fate fate;
@@ -167,11 +158,9 @@ static enum fate
 read_reply(struct fork *f, struct exchange *x)
 {
 	enum fate fate;
+	char *room = buf_reserve(&f->reply.text, CHUNK);
 	ssize_t n;
-	char *room;
 
-	if ((room = buf_reserve(&f->reply.text, CHUNK)) == NULL)
-		return NO_MEMORY;
 	if ((n = recv(f->talk, room, CHUNK, MSG_DONTWAIT)) <= 0) {
 		if (n == 0 || (errno != EAGAIN && errno != EINTR))
 			x->poll[TALK].fd = -1;
@@ -331,7 +320,7 @@ converse(struct fork *f, struct exchange *x, const struct watch_request *budget)
 
 /* Nothing has been asked of it yet, so no failure here is a job's. */
 enum fate
-fork_start(struct fork *f, const struct limits *limits)
+fork_start(struct fork *f, const struct watch_request *budget)
 {
 	struct exchange x = { .unsent = "",
 		.reply_max = KIB,
@@ -342,8 +331,8 @@ fork_start(struct fork *f, const struct limits *limits)
 	f->alive = true;
 	f->talk = f->output = f->status = f->channel = f->exit = -1;
 	buf_reset(&f->tail);
-	if ((fate = spawn(f)) == FINE)
-		fate = converse(f, &x, &limits->start);
+	if ((fate = request_fork(f)) == FINE)
+		fate = converse(f, &x, budget);
 	f->start_ms = f->usage.cpu_ms;
 	if (fate == FINE && strcmp(f->reply.text.data, GREETING) == 0)
 		return FINE;

@@ -10,7 +10,6 @@
 
 #include <string.h>
 
-#include "proofgate.h"
 #include "worker.h"
 
 #define INDEX_MIN_MS 100

@@ -1,62 +1,21 @@
 /*
- * One job from start to finish, and who is to blame when it goes wrong: the
- * candidate (undecided), the problem (reference_invalid) or the verifier
- * (infrastructure).
+ * One job from start to finish: what is tried again, in which process, and how
+ * a canary tells a verifier in trouble from a candidate that fails.
  */
 
-#include <sys/wait.h>
+#include <sys/param.h>
 
-#include <inttypes.h>
 #include <string.h>
 
-#include "proofgate.h"
 #include "worker.h"
 
-struct job {
-	struct worker *w;
-	const struct plan *plan;
-	struct result *result;
-	bool plain;	    /* the prover runs its own kernel checks */
-	bool deferred;	    /* it left them to the judge */
-	bool judged;	    /* a certificate has reached the judge */
-	struct fork *at;    /* who was asked last */
-	bool about_problem; /* ... and about nothing of the candidate's */
-};
-
-static const char *const reason_for[] = {
-	[OVER_CPU] = "timeout",
-	[OVER_WALL] = "timeout",
-	[OVER_MEMORY] = "memory",
-	[OVER_THREADS] = "memory",
-	[OVER_OUTPUT] = "output_too_large",
-	[DIED] = "crash",
-	[BAD_REPLY] = "protocol",
-};
-
-static const char *const fault_for[] = {
-	[KILLED] = "killed",
-	[NEGLECTED] = "stopped",
-	[NO_MEMORY] = "memory",
-	[NO_FORK] = "fork",
-	[NO_ENGINE] = "engine",
-};
+#define CANARY "theorem worker_canary"
+#define CANARY_PROOF CANARY " : True := True.intro\\n"
 
 static bool
-settled(const struct job *j)
+settled(const struct trial *t)
 {
-	return j->result->verdict != VERDICT_INVALID;
-}
-
-static bool
-is_limit(enum fate fate)
-{
-	return fate >= OVER_CPU && fate <= OVER_OUTPUT;
-}
-
-static bool
-is_fault(enum fate fate)
-{
-	return fate >= KILLED;
+	return t->result->verdict != VERDICT_INVALID;
 }
 
 /* A limit that a fresh fork met would only be met again; these might not be. */
@@ -70,7 +29,7 @@ worth_retrying(enum fate fate)
 static bool
 needs_fresh_fork(enum fate fate)
 {
-	return is_limit(fate) || fate == KILLED;
+	return fate_is_limit(fate) || fate == KILLED;
 }
 
 static void
@@ -85,68 +44,68 @@ end_forks(struct worker *w)
  * that no candidate has touched.  The judge's "invalid" is always believed.
  */
 static enum fate
-prepare(struct job *j, struct fork *f)
+prepare(struct trial *t, struct fork *f)
 {
 	enum fate fate;
 	bool retried = false, suspect;
 
-	j->at = f;
-	j->about_problem = true;
+	t->at = f;
+	t->about_problem = true;
 	for (;;) {
-		fate = talk_prepare(j->w, f, j->plan, j->result);
-		if (fate == FINE && (!settled(j) || f == &j->w->judge))
+		fate = talk_prepare(t->w, f, t->plan, t->result);
+		if (fate == FINE && (!settled(t) || f == &t->w->judge))
 			return FINE;
 		suspect = f->used;
 		if (!suspect && (retried || !worth_retrying(fate)))
 			return fate;
 		retried = !suspect;
 		fork_end(f);
-		if (settled(j))
-			result_clear(j->result);
+		if (settled(t))
+			outcome_clear(t->result);
 	}
 }
 
 /* Have the candidate elaborated; a limit counts only in a fresh prover. */
 static enum fate
-prove(struct job *j, const struct json **certificate)
+prove(struct trial *t, const struct json **certificate)
 {
-	struct worker *w = j->w;
+	struct worker *w = t->w;
 	enum fate fate;
 	bool used;
 
 	for (;;) {
-		if ((fate = prepare(j, &w->prover)) != FINE || settled(j))
+		if ((fate = prepare(t, &w->prover)) != FINE || settled(t))
 			return fate;
-		if (w->new_problem && !j->plan->canary)
+		if (w->new_problem && !w->in_canary)
 			w->announce();
-		w->new_problem = j->about_problem = false;
+		w->new_problem = t->about_problem = false;
 		used = w->prover.used;
-		fate = talk_prove(w, j->plan, j->plain, j->result, certificate);
+		fate = talk_prove(w, t->plan, t->plain, t->result, certificate);
 		if (!used || !needs_fresh_fork(fate))
 			return fate;
 		fork_end(&w->prover);
-		result_clear(j->result);
+		outcome_clear(t->result);
 	}
 }
 
 /* Likewise for the judge, which may also have been lost while it waited. */
 static enum fate
-judge(struct job *j, const struct json *certificate)
+judge(struct trial *t, const struct json *certificate)
 {
-	struct worker *w = j->w;
-	struct result *r = j->result;
-	uint64_t prover_ms = r->cpu_ms;
+	struct worker *w = t->w;
+	struct outcome *r = t->result;
+	int64_t prover_ms = r->cpu_ms;
 	size_t prover_said = r->messages.len;
 	enum fate fate;
 	bool used;
 
 	for (;;) {
-		if ((fate = prepare(j, &w->judge)) != FINE || settled(j))
+		if ((fate = prepare(t, &w->judge)) != FINE || settled(t))
 			return fate;
-		j->about_problem = false;
-		j->judged = true;
+		t->about_problem = false;
+		t->judged = true;
 		used = w->judge.used;
-		fate = talk_judge(w, j->plan, certificate, j->deferred, r);
+		fate = talk_judge(w, t->plan, certificate, t->deferred, r);
 		if (!used || !needs_fresh_fork(fate))
 			return fate;
 		fork_end(&w->judge);
@@ -156,162 +115,92 @@ judge(struct job *j, const struct json *certificate)
 }
 
 static enum fate
-attempt(struct job *j)
+attempt(struct trial *t)
 {
 	const struct json *certificate = NULL;
-	struct worker *w = j->w;
+	struct worker *w = t->w;
 	enum fate fate;
 
-	result_clear(j->result);
-	j->deferred = false;
+	outcome_clear(t->result);
+	t->deferred = false;
 	/* Code could search the heap for what earlier jobs left there. */
-	if (j->plan->runs_code && w->prover.used)
+	if (t->plan->runs_code && w->prover.used)
 		fork_end(&w->prover);
-	fate = prepare(j, &w->judge);
-	if (fate != FINE || settled(j))
+	fate = prepare(t, &w->judge);
+	if (fate != FINE || settled(t))
 		return fate;
-	fate = prove(j, &certificate);
-	if (j->plan->runs_code && !j->about_problem)
+	fate = prove(t, &certificate);
+	if (t->plan->runs_code && !t->about_problem)
 		fork_end(&w->prover);
-	if (fate != FINE || settled(j))
+	if (fate != FINE || settled(t))
 		return fate;
-	j->deferred = json_true(json_get(w->prover.reply.root, "deferred"));
-	return judge(j, certificate);
+	t->deferred = json_true(json_get(w->prover.reply.root, "deferred"));
+	return judge(t, certificate);
 }
 
 /* A tactic may have relied on a refusal that the prover's kernel never made. */
 static bool
-needs_plain(const struct job *j)
+needs_plain(const struct trial *t)
 {
-	const struct json *reason, *reply = j->w->judge.reply.root;
+	struct verdict v;
 
-	if (j->plain || !j->deferred || j->result->verdict != VERDICT_REJECT)
+	if (t->plain || !t->deferred || t->result->verdict != VERDICT_REJECT)
 		return false;
-	JSON_FOREACH(reason, json_get(reply, "reasons"))
-		if (json_streq(reason, "kernel_recheck_failed"))
-			return true;
-	return false;
+	verdict_read(&v, t->w->judge.reply.root);
+	return verdict_has_reason(&v, "kernel_recheck_failed");
 }
 
 static enum fate
-decide(struct job *j)
+decide(struct trial *t)
 {
 	enum fate fate;
 	bool retried = false;
 
-	j->plain = j->plan->runs_code;
+	t->plain = t->plan->runs_code;
 	for (;;)
-		if ((fate = attempt(j)) == FINE && needs_plain(j))
-			j->plain = true;
-		else if (worth_retrying(fate) && !j->about_problem &&
+		if ((fate = attempt(t)) == FINE && needs_plain(t))
+			t->plain = true;
+		else if (worth_retrying(fate) && !t->about_problem &&
 		    !retried) {
 			/* What broke the judge came from the prover. */
 			retried = true;
-			fork_end(j->at);
-			fork_end(&j->w->prover);
+			fork_end(t->at);
+			fork_end(&t->w->prover);
 		} else
 			return fate;
 }
 
+/* A plan that offers a proof of True for "claim". */
 static void
-describe(struct buf *b, const struct job *j, enum fate fate)
+put_canary(struct buf *line, const struct json *imports, const char *claim)
 {
-	const struct watch_request *cap = &j->w->limits.budget;
-	const struct fork *f = j->at;
-
-	buf_printf(b, "the %s ", f->role);
-	if (fate == OVER_CPU)
-		buf_printf(b, "reached the limit of %g s of CPU time",
-		    (double)cap->cpu_ms / 1000);
-	else if (fate == OVER_WALL)
-		buf_printf(b, "reached the limit of %g s of " WALL_CLOCK,
-		    (double)cap->wall_ms / 1000);
-	else if (fate == OVER_MEMORY)
-		buf_printf(b, "reached the limit of %" PRIu64 " MiB of memory",
-		    cap->memory_kib / KIB);
-	else if (fate == OVER_THREADS)
-		buf_printf(b, "reached the limit of %u threads", cap->threads);
-	else if (fate == OVER_OUTPUT)
-		buf_printf(b,
-		    "wrote more than %zu MiB of messages or "
-		    "%zu MiB of certificate",
-		    j->w->limits.messages / MIB,
-		    j->w->limits.certificate / MIB);
-	else if (fate == BAD_REPLY)
-		buf_puts(b, "sent something other than one well-formed reply");
-	else if (fate == NEGLECTED)
-		buf_puts(b, "ran out of time while its worker was stopped");
-	else if (fate == NO_MEMORY)
-		buf_puts(b, "had a worker that ran out of memory");
-	else if (fate == KILLED)
-		buf_printf(b,
-		    "was killed from outside by signal %d; "
-		    "if the host is short of memory, lower -j or -m",
-		    WTERMSIG(f->exit));
-	else if (fate == NO_ENGINE)
-		buf_puts(b, "lost its engine or its supervisor");
-	else if (fate == NO_FORK && f->error > 0)
-		buf_printf(b, "could not be started: %s", strerror(f->error));
-	else if (f->exit == -1)
-		buf_puts(b, "could not be started within its limits");
-	else if (WIFSIGNALED(f->exit))
-		buf_printf(b, "was killed by signal %d", WTERMSIG(f->exit));
-	else if (j->plan->secret && !j->about_problem)
-		buf_puts(b, "exited");
-	else
-		buf_printf(b, "exited with status %d", WEXITSTATUS(f->exit));
+	buf_puts(line, "{\"code\":\"" CANARY_PROOF "\",\"plan\":{");
+	json_add_value(line, "imports", imports);
+	json_add_value(line, "header", imports);
+	buf_printf(line,
+	    ",\"statement\":[{\"role\":\"target\","
+	    "\"text\":\"" CANARY " : %s := sorry\\n\"}],"
+	    "\"steps\":[{\"from\":0,\"to\":%zu}],\"meta_scan\":true}}",
+	    claim, strlen(CANARY_PROOF) - 1);
 }
 
-/* Make a mishap the result, with the last words of the process that had it. */
-static void
-blame(const struct job *j, enum fate fate)
-{
-	struct result *r = j->result;
-	struct fork *f = j->at;
-	struct buf text = { 0 };
-	bool discreet;
-
-	result_clear(r);
-	describe(&text, j, fate);
-	if (is_fault(fate)) {
-		result_settle(r, "infrastructure");
-		r->fault = fault_for[fate];
-	} else if (j->about_problem) {
-		result_settle(r, "reference_invalid");
-		r->lasting = is_limit(fate);
-		buf_puts(&text, " while it read the problem");
-	} else
-		result_settle(r, reason_for[fate]);
-	if (fate == BAD_REPLY)
-		json_string(json_get(f->reply.root, "message"), &f->tail);
-	discreet = j->plan->secret || (j->plan->has_hole && f == &j->w->judge);
-	if (f->tail.len > 0 && fate != OVER_OUTPUT && !discreet) {
-		buf_puts(&text, ":\n");
-		buf_add(&text, f->tail.data,
-		    f->tail.len < TAIL_MAX ? f->tail.len : TAIL_MAX);
-	}
-	result_say(r, "limit", buf_str(&text), text.len);
-	buf_free(&text);
-}
-
-/* Offer a proof of True for "claim".  Is the verdict the one expected? */
-static bool
-run_canary(const struct job *real, const char *claim, enum verdict expected,
-    struct result *r)
+static enum verdict_kind
+run_canary(const struct trial *real, const char *claim, struct outcome *r)
 {
 	struct json_doc doc = { 0 };
 	struct buf line = { 0 };
 	struct plan plan;
-	struct job j = { .w = real->w, .plan = &plan, .result = r };
+	struct trial t = { .w = real->w, .plan = &plan, .result = r };
 	enum fate fate;
 
-	result_clear(r);
-	if (plan_canary(&plan, &doc, &line, real->plan->imports, claim) == 0 &&
-	    (fate = decide(&j)) != FINE)
-		blame(&j, fate);
+	outcome_clear(r);
+	put_canary(&line, real->plan->imports, claim);
+	plan_read(&plan, json_parse(&doc, buf_str(&line), line.len, 0));
+	if (plan.line != NULL && (fate = decide(&t)) != FINE)
+		blame(&t, fate);
 	json_free(&doc);
 	buf_free(&line);
-	return r->verdict == expected;
+	return r->verdict;
 }
 
 /*
@@ -321,66 +210,72 @@ run_canary(const struct job *real, const char *claim, enum verdict expected,
 static bool
 needs_canary(const struct worker *w, enum fate fate)
 {
-	if (is_fault(fate))
+	if (fate_is_fault(fate))
 		return false;
-	return !w->canary_passed || !is_limit(fate) || fate == OVER_WALL;
+	return !w->canary_passed || !fate_is_limit(fate) || fate == OVER_WALL;
 }
 
 /* If the verifier is not sound, that is the job's result instead. */
 static void
-check_canary(const struct job *j)
+check_canary(const struct trial *t)
 {
-	static const char failed[] = "the canary failed";
-	struct worker *w = j->w;
-	struct watch_request budget = w->limits.budget;
-	struct result canary = { 0 }, *r = j->result;
+	struct worker *w = t->w;
+	struct watch_request budget = w->budget;
+	struct outcome canary = { 0 }, *r = t->result;
 
-	w->limits.budget.cpu_ms = w->limits.budget.wall_ms = PATIENCE_MS;
-	w->canary_passed = run_canary(j, "True", VERDICT_ACCEPT, &canary) &&
-	    run_canary(j, "False", VERDICT_REJECT, &canary);
-	w->limits.budget = budget;
+	w->budget.cpu_ms = w->budget.wall_ms = PATIENCE_MS;
+	w->in_canary = true;
+	w->canary_passed = run_canary(t, "True", &canary) == VERDICT_ACCEPT &&
+	    run_canary(t, "False", &canary) == VERDICT_REJECT;
+	w->in_canary = false;
+	w->budget = budget;
 	if (!w->canary_passed) {
 		end_forks(w);
-		result_clear(r);
-		result_settle(r, "infrastructure");
-		r->fault = canary.fault != NULL ? canary.fault : "canary";
-		buf_puts(&r->messages, buf_str(&canary.messages));
-		result_say(r, "limit", failed, sizeof(failed) - 1);
+		outcome_clear(r);
+		outcome_decide(r, "infrastructure");
+		if (strcmp(buf_str(&canary.reasons), buf_str(&r->reasons)) == 0)
+			json_splice(&r->details, &canary.details);
+		else
+			outcome_fault(r, FAULT_CANARY);
+		json_splice(&r->messages, &canary.messages);
+		message_say(&r->messages, "limit", "the canary failed");
 	}
-	result_free(&canary);
+	outcome_free(&canary);
 }
 
 /* Code that can see the answer can name an axiom after it. */
 static void
-withhold_axioms(struct result *r)
+withhold_axioms(struct outcome *r)
 {
 	if (strstr(buf_str(&r->reasons), "\"axiom:") != NULL)
-		result_settle(r, "axiom:withheld");
+		outcome_decide(r, "axiom:withheld");
 	if (r->verdict != VERDICT_ACCEPT)
 		buf_reset(&r->axioms);
 }
 
+/* What earlier jobs left must not eat far into the next one's memory. */
 static void
-retire_if_worn(struct fork *f, const struct limits *limits)
+retire_if_worn(struct fork *f, const struct limits *l)
 {
-	if (f->requests >= limits->requests ||
-	    f->usage.grown_kib > limits->growth_kib)
+	uint64_t growth_kib = MIN(l->growth * KIB, l->memory * KIB / 8);
+
+	if (f->requests >= l->requests || f->usage.grown_kib > growth_kib)
 		fork_end(f);
 }
 
 void
-job_run(struct worker *w, const struct plan *plan, struct result *result)
+job_run(struct worker *w, const struct plan *plan, struct outcome *result)
 {
-	struct job j = { .w = w, .plan = plan, .result = result };
-	enum fate fate = decide(&j);
+	struct trial t = { .w = w, .plan = plan, .result = result };
+	enum fate fate = decide(&t);
 
-	if (plan->runs_code && j.judged)
+	if (plan->runs_code && t.judged)
 		fork_end(&w->judge);
 	if (fate != FINE) {
-		fork_end(j.at);
-		blame(&j, fate);
+		fork_end(t.at);
+		blame(&t, fate);
 		if (needs_canary(w, fate))
-			check_canary(&j);
+			check_canary(&t);
 	}
 	if (plan->secret && plan->runs_code)
 		withhold_axioms(result);

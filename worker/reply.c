@@ -3,8 +3,9 @@
 #include <limits.h>
 #include <string.h>
 
-#include "proofgate.h"
 #include "worker.h"
+
+#define WITHHELD "(withheld: it could give away the answer)"
 
 void
 reply_reset(struct reply *r)
@@ -36,45 +37,74 @@ enum fate
 reply_open(struct reply *r, const char *nonce)
 {
 	r->root = json_parse(&r->doc, r->text.data, r->scanned, 0);
-	if (r->doc.no_memory)
-		return NO_MEMORY;
 	if (r->doc.too_large)
 		return OVER_OUTPUT;
 	return json_streq(json_get(r->root, "nonce"), nonce) ? FINE : BAD_REPLY;
 }
 
+/* Add a fork's messages, if any.  On failure the result must be cleared. */
+static enum fate
+quote(struct buf *b, const struct json *messages, const struct speaker *speaker)
+{
+	const struct json *item;
+	struct buf text = { 0 };
+	enum fate fate = FINE;
+	struct message m;
+
+	if (messages != NULL && messages->type != JSON_ARRAY)
+		return BAD_REPLY;
+	if (messages != NULL && messages->len > speaker->max)
+		return OVER_OUTPUT;
+	JSON_FOREACH(item, messages) {
+		if (!message_read(&m, item, &text)) {
+			fate = BAD_REPLY;
+			break;
+		}
+		m.source = speaker->source;
+		if (speaker->withheld)
+			m.len = strlen(m.text = WITHHELD);
+		message_put(b, &m);
+		if (b->len > speaker->max) {
+			fate = OVER_OUTPUT;
+			break;
+		}
+	}
+	buf_free(&text);
+	return fate;
+}
+
 /* "env" is set if the problem is valid; if not, that is the result. */
 enum fate
-reply_prepared(const struct json *reply, const struct voice *voice,
-    struct result *result, long long *env)
+reply_prepared(const struct json *reply, const struct speaker *speaker,
+    struct outcome *result, long long *env)
 {
 	const struct json *valid = json_get(reply, "valid");
 
 	if (!json_is(valid, JSON_BOOL))
 		return BAD_REPLY;
 	if (!json_true(valid)) {
-		result_clear(result);
-		result_settle(result, "reference_invalid");
+		outcome_clear(result);
+		outcome_decide(result, "reference_invalid");
 		result->lasting = true;
-		return result_quote(result, json_get(reply, "messages"), voice);
+		return quote(
+		    &result->messages, json_get(reply, "messages"), speaker);
 	}
-	if (json_integer(json_get(reply, "env"), 0, INT_MAX, env) == -1)
-		return BAD_REPLY;
-	return FINE;
+	*env = json_number(json_get(reply, "env"), 0, INT_MAX, -1);
+	return *env == -1 ? BAD_REPLY : FINE;
 }
 
 /* A prover may refuse in two ways, or offer a certificate.  That is all. */
 enum fate
-reply_proved(const struct json *reply, const struct voice *voice, size_t max,
-    struct result *result, const struct json **certificate)
+reply_proved(const struct json *reply, const struct speaker *speaker,
+    size_t max, struct outcome *result, const struct json **certificate)
 {
 	const struct json *outcome = json_get(reply, "outcome");
 	const struct json *offer = json_get(reply, "certificate");
 
 	if (json_streq(outcome, "compile_error"))
-		result_settle(result, "compile_error");
+		outcome_decide(result, "compile_error");
 	else if (json_streq(outcome, "sorry"))
-		result_settle(result, "sorry");
+		outcome_decide(result, "sorry");
 	else if (!json_streq(outcome, "certificate") ||
 	    !json_is(offer, JSON_STRING))
 		return BAD_REPLY;
@@ -82,7 +112,7 @@ reply_proved(const struct json *reply, const struct voice *voice, size_t max,
 		return OVER_OUTPUT;
 	else
 		*certificate = offer;
-	return result_quote(result, json_get(reply, "messages"), voice);
+	return quote(&result->messages, json_get(reply, "messages"), speaker);
 }
 
 static bool
@@ -93,40 +123,26 @@ standard(const struct json *axiom)
 	    json_streq(axiom, "Quot.sound");
 }
 
-static void
-copy_elements(struct buf *b, const struct json *array)
-{
-	const struct json *v;
-
-	JSON_FOREACH(v, array) {
-		if (b->len > 0)
-			buf_putc(b, ',');
-		json_put_raw(b, v);
-	}
-}
-
 /* The only place where a result becomes an accept. */
 enum fate
-reply_judged(
-    const struct json *reply, const struct voice *voice, struct result *result)
+reply_judged(const struct json *reply, const struct speaker *speaker,
+    struct outcome *result)
 {
-	const struct json *axiom, *axioms = json_get(reply, "axioms");
-	const struct json *messages = json_get(reply, "messages");
-	enum verdict verdict = verdict_check(reply);
+	const struct json *axiom;
+	struct verdict v;
 	enum fate fate;
 
-	if (verdict != VERDICT_ACCEPT && verdict != VERDICT_REJECT)
+	verdict_read(&v, reply);
+	if (v.kind != VERDICT_ACCEPT && v.kind != VERDICT_REJECT)
 		return BAD_REPLY;
-	if (!json_is(axioms, JSON_ARRAY) || !json_is(messages, JSON_ARRAY))
+	if (v.axioms == NULL || v.messages == NULL || v.fault != NULL)
 		return BAD_REPLY;
-	JSON_FOREACH(axiom, axioms)
+	JSON_FOREACH(axiom, v.axioms)
 		if (!json_is(axiom, JSON_STRING) ||
-		    (verdict == VERDICT_ACCEPT && !standard(axiom)))
+		    (v.kind == VERDICT_ACCEPT && !standard(axiom)))
 			return BAD_REPLY;
-	if ((fate = result_quote(result, messages, voice)) != FINE)
+	if ((fate = quote(&result->messages, v.messages, speaker)) != FINE)
 		return fate;
-	copy_elements(&result->reasons, json_get(reply, "reasons"));
-	copy_elements(&result->axioms, axioms);
-	result->verdict = verdict;
+	outcome_take(result, &v);
 	return FINE;
 }

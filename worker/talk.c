@@ -5,26 +5,11 @@
 #include <bsd/stdlib.h>
 #include <string.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "worker.h"
 
 #define ENVELOPE (4 * KIB) /* a reply, less its messages and certificate */
 #define USED_SHARE 4
-
-static void
-put(struct buf *b, const char *key, const struct json *v)
-{
-	json_put_key(b, key);
-	json_put_raw(b, v);
-}
-
-static void
-put_flag(struct buf *b, const char *key, bool flag)
-{
-	json_put_key(b, key);
-	buf_puts(b, flag ? "true" : "false");
-}
 
 static void
 make_nonce(char nonce[NONCE_SIZE])
@@ -37,11 +22,11 @@ make_nonce(char nonce[NONCE_SIZE])
 	nonce[i] = '\0';
 }
 
-static struct voice
-voice_of(const struct worker *w, const struct fork *f, bool withheld)
+static struct speaker
+speaker_of(const struct worker *w, const struct fork *f, bool withheld)
 {
-	return (struct voice){ .source = f == &w->judge ? "judge" : "lean",
-		.max = w->limits.messages,
+	return (struct speaker){ .source = f == &w->judge ? "judge" : "lean",
+		.max = w->limits.messages * MIB,
 		.withheld = withheld };
 }
 
@@ -58,31 +43,29 @@ time_for(const struct fork *f, uint64_t whole)
 
 /* Finish the request and have it answered, "spent" of the budget being gone. */
 static enum fate
-ask(struct worker *w, struct fork *f, uint64_t spent, struct result *r)
+ask(struct worker *w, struct fork *f, uint64_t spent, struct outcome *r)
 {
-	struct watch_request budget = w->limits.budget;
-	size_t max = ENVELOPE + w->limits.messages;
+	struct watch_request budget = w->budget;
+	size_t max = ENVELOPE + w->limits.messages * MIB;
 	int64_t start = now_ms();
 	char nonce[NONCE_SIZE];
 	enum fate fate;
 
 	make_nonce(nonce);
 	buf_printf(&w->request, ",\"nonce\":\"%s\"}\n\n", nonce);
-	if (w->request.failed)
-		return NO_MEMORY;
 	if (f == &w->prover)
-		max += w->limits.certificate;
+		max += w->limits.certificate * MIB;
 	budget.cpu_ms = MIN(time_for(f, budget.cpu_ms),
 	    spent < budget.cpu_ms ? budget.cpu_ms - spent : 1);
 	budget.wall_ms = time_for(f, budget.wall_ms);
-	fate = fork_ask(f, &w->request, &budget, max, w->limits.messages);
+	fate = fork_ask(f, &w->request, &budget, max, w->limits.messages * MIB);
 	*(f == &w->judge ? &r->judge_ms : &r->prove_ms) += now_ms() - start;
 	return fate != FINE ? fate : reply_open(&f->reply, nonce);
 }
 
 /* The same for a request that runs tactics, which has the whole budget. */
 static enum fate
-elaborate(struct worker *w, struct fork *f, bool *indexed, struct result *r)
+elaborate(struct worker *w, struct fork *f, bool *indexed, struct outcome *r)
 {
 	uint64_t before = f->usage.grown_kib;
 	enum fate fate = ask(w, f, 0, r);
@@ -95,9 +78,9 @@ elaborate(struct worker *w, struct fork *f, bool *indexed, struct result *r)
 /* See that "f" is a live process with this problem ready, if it is valid. */
 enum fate
 talk_prepare(
-    struct worker *w, struct fork *f, const struct plan *p, struct result *r)
+    struct worker *w, struct fork *f, const struct plan *p, struct outcome *r)
 {
-	struct voice voice = voice_of(w, f, false);
+	struct speaker speaker = speaker_of(w, f, false);
 	struct buf *b = &w->request;
 	enum fate fate;
 
@@ -106,23 +89,23 @@ talk_prepare(
 
 	buf_reset(b);
 	buf_puts(b, "{\"prepare\":true");
-	put(b, "cmd", p->header);
+	json_add_value(b, "cmd", p->header);
 	if (f == &w->judge)
-		put(b, "statement", p->statement);
-	if (!b->failed && strcmp(b->data, buf_str(&f->problem)) == 0)
+		json_add_value(b, "statement", p->statement);
+	if (strcmp(b->data, buf_str(&f->problem)) == 0)
 		return FINE;
 
 	/* An index that a problem built is for its own samples only. */
 	if (f->indexed)
 		fork_end(f);
-	if (!f->alive && (fate = fork_start(f, &w->limits)) != FINE)
+	if (!f->alive && (fate = fork_start(f, &w->start)) != FINE)
 		return fate;
 	buf_reset(&f->problem);
 	buf_add(&f->problem, b->data, b->len);
 	w->new_problem = true;
 
 	if ((fate = elaborate(w, f, &f->indexed, r)) == FINE)
-		fate = reply_prepared(f->reply.root, &voice, r, &f->env);
+		fate = reply_prepared(f->reply.root, &speaker, r, &f->env);
 	if (r->verdict != VERDICT_INVALID)
 		buf_reset(&f->problem);
 	return fate;
@@ -130,49 +113,49 @@ talk_prepare(
 
 /* Either the result is settled or there is a certificate. */
 enum fate
-talk_prove(struct worker *w, const struct plan *p, bool plain, struct result *r,
-    const struct json **certificate)
+talk_prove(struct worker *w, const struct plan *p, bool plain,
+    struct outcome *r, const struct json **certificate)
 {
 	struct fork *f = &w->prover;
-	struct voice voice = voice_of(w, f, p->secret);
+	struct speaker speaker = speaker_of(w, f, p->secret);
 	struct buf *b = &w->request;
 	enum fate fate;
 	bool indexed;
 
 	buf_reset(b);
 	buf_printf(b, "{\"env\":%lld", f->env);
-	put(b, "cmd", p->code);
-	put(b, "steps", p->steps);
-	put_flag(b, "plain", plain);
-	put_flag(b, "allErrors", w->all_errors);
+	json_add_value(b, "cmd", p->code);
+	json_add_value(b, "steps", p->steps);
+	json_add_bool(b, "plain", plain);
+	json_add_bool(b, "allErrors", w->limits.all_errors);
 	fate = elaborate(w, f, &indexed, r);
-	f->used |= !p->canary;
-	r->cpu_ms = f->usage.cpu_ms;
+	f->used |= !w->in_canary;
+	r->cpu_ms = (int64_t)f->usage.cpu_ms;
 	if (indexed)
 		fork_end(f);
 	if (fate != FINE)
 		return fate;
-	return reply_proved(
-	    f->reply.root, &voice, w->limits.certificate, r, certificate);
+	return reply_proved(f->reply.root, &speaker,
+	    w->limits.certificate * MIB, r, certificate);
 }
 
 /* The judge has what the prover left of the job's budget. */
 enum fate
 talk_judge(struct worker *w, const struct plan *p,
-    const struct json *certificate, bool deferred, struct result *r)
+    const struct json *certificate, bool deferred, struct outcome *r)
 {
 	struct fork *f = &w->judge;
-	struct voice voice = voice_of(w, f, p->secret);
+	struct speaker speaker = speaker_of(w, f, p->secret);
 	struct buf *b = &w->request;
 	enum fate fate;
 
 	buf_reset(b);
 	buf_printf(b, "{\"env\":%lld", f->env);
-	put(b, "certificate", certificate);
-	put_flag(b, "deferred", deferred);
-	put_flag(b, "metaScan", p->meta_scan);
-	fate = ask(w, f, r->cpu_ms, r);
-	f->used |= !p->canary;
-	r->cpu_ms += f->usage.cpu_ms;
-	return fate != FINE ? fate : reply_judged(f->reply.root, &voice, r);
+	json_add_value(b, "certificate", certificate);
+	json_add_bool(b, "deferred", deferred);
+	json_add_bool(b, "metaScan", p->meta_scan);
+	fate = ask(w, f, (uint64_t)r->cpu_ms, r);
+	f->used |= !w->in_canary;
+	r->cpu_ms += (int64_t)f->usage.cpu_ms;
+	return fate != FINE ? fate : reply_judged(f->reply.root, &speaker, r);
 }

@@ -6,10 +6,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "buf.h"
-#include "json.h"
-#include "verdict.h"
-#include "watch.h"
+#include "base/buf.h"
+#include "base/json.h"
+#include "format/limits.h"
+#include "format/verdict.h"
+#include "proc/watch.h"
 
 #define NONCE_SIZE 33	  /* 128 bits in hexadecimal, and a NUL */
 #define PATIENCE_MS 60000 /* with what a sound verifier does at once */
@@ -27,45 +28,8 @@ enum fate {
 	BAD_REPLY,
 	KILLED,	   /* by a signal that it cannot have sent or earned */
 	NEGLECTED, /* its time ran out while the worker was stopped */
-	NO_MEMORY, /* in the worker */
 	NO_FORK,
 	NO_ENGINE
-};
-
-struct limits {
-	struct watch_request budget;
-	struct watch_request start; /* of a fork, up to its greeting */
-	size_t messages;
-	size_t certificate;
-	uint64_t requests;
-	uint64_t growth_kib;
-};
-
-/* Its values point into the line that it was read from. */
-struct plan {
-	const struct json *code;
-	const struct json *imports;
-	const struct json *header;
-	const struct json *statement;
-	const struct json *steps;
-	bool secret;
-	bool has_hole;
-	bool runs_code;
-	bool meta_scan;
-	bool canary; /* the text is ours */
-};
-
-/* The arrays are kept as JSON, without their brackets. */
-struct result {
-	enum verdict verdict;
-	struct buf reasons;
-	struct buf messages;
-	struct buf axioms;
-	const char *fault;
-	bool lasting; /* every candidate for this problem would get the same */
-	int64_t prove_ms;
-	int64_t judge_ms;
-	uint64_t cpu_ms;
 };
 
 struct reply {
@@ -77,7 +41,7 @@ struct reply {
 };
 
 /* Who wrote some messages, and how much of them may be passed on. */
-struct voice {
+struct speaker {
 	const char *source;
 	size_t max;
 	bool withheld;
@@ -96,7 +60,7 @@ struct fork {
 	int output;
 	int status;
 	int channel;
-	uint64_t requests;
+	long long requests;
 	uint64_t start_ms;  /* CPU time that it took to start */
 	struct buf problem; /* the last that it prepared, as "env" */
 	long long env;
@@ -111,17 +75,36 @@ struct fork {
 
 struct worker {
 	struct limits limits;
-	bool all_errors;
+	struct watch_request budget; /* of a job */
+	struct watch_request start;  /* of a fork, up to its greeting */
 	struct fork prover;
 	struct fork judge;
 	struct buf request;
+	bool in_canary;	    /* the job in hand is our own */
 	bool canary_passed; /* with these engines */
 	bool new_problem;   /* one has been prepared, and not announced */
 	void (*announce)(void);
 };
 
+/* One job on its way through a worker. */
+struct trial {
+	struct worker *w;
+	const struct plan *plan;
+	struct outcome *result;
+	bool plain;	    /* the prover runs its own kernel checks */
+	bool deferred;	    /* it left them to the judge */
+	bool judged;	    /* a certificate has reached the judge */
+	struct fork *at;    /* who was asked last */
+	bool about_problem; /* ... and about nothing of the candidate's */
+};
+
+/* blame.c */
+bool fate_is_limit(enum fate);
+bool fate_is_fault(enum fate);
+void blame(const struct trial *, enum fate);
+
 /* fork.c */
-enum fate fork_start(struct fork *, const struct limits *);
+enum fate fork_start(struct fork *, const struct watch_request *);
 enum fate fork_ask(struct fork *, const struct buf *,
     const struct watch_request *, size_t, size_t);
 bool fork_quiet(const struct fork *);
@@ -131,39 +114,25 @@ void fork_end(struct fork *);
 bool index_suspected(const struct buf *, uint64_t, uint64_t);
 
 /* job.c */
-void job_run(struct worker *, const struct plan *, struct result *);
-
-/* plan.c */
-const char *plan_read(struct plan *, struct json_doc *, const char *, size_t);
-int plan_canary(struct plan *, struct json_doc *, struct buf *,
-    const struct json *, const char *);
+void job_run(struct worker *, const struct plan *, struct outcome *);
 
 /* reply.c */
 void reply_reset(struct reply *);
 enum fate reply_frame(struct reply *, size_t);
 enum fate reply_open(struct reply *, const char *);
 enum fate reply_prepared(
-    const struct json *, const struct voice *, struct result *, long long *);
-enum fate reply_proved(const struct json *, const struct voice *, size_t,
-    struct result *, const struct json **);
+    const struct json *, const struct speaker *, struct outcome *, long long *);
+enum fate reply_proved(const struct json *, const struct speaker *, size_t,
+    struct outcome *, const struct json **);
 enum fate reply_judged(
-    const struct json *, const struct voice *, struct result *);
-
-/* result.c */
-void result_clear(struct result *);
-void result_settle(struct result *, const char *);
-void result_say(struct result *, const char *, const char *, size_t);
-enum fate result_quote(
-    struct result *, const struct json *, const struct voice *);
-void result_put(struct buf *, const struct result *);
-void result_free(struct result *);
+    const struct json *, const struct speaker *, struct outcome *);
 
 /* talk.c */
 enum fate talk_prepare(
-    struct worker *, struct fork *, const struct plan *, struct result *);
+    struct worker *, struct fork *, const struct plan *, struct outcome *);
 enum fate talk_prove(struct worker *, const struct plan *, bool,
-    struct result *, const struct json **);
+    struct outcome *, const struct json **);
 enum fate talk_judge(struct worker *, const struct plan *, const struct json *,
-    bool, struct result *);
+    bool, struct outcome *);
 
 #endif

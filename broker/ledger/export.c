@@ -4,9 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
+#include "base/io.h"
 #include "ledger.h"
-#include "proofgate.h"
 
 /* So much is read under one lock, which is let go before any is written. */
 #define STRETCH_ROWS 4096
@@ -29,7 +28,7 @@ static const char rows[] =
 	"verdict, reasons, CASE WHEN ?6 THEN " TEXT("v.messages") " END, "
 	"CASE WHEN ?6 THEN " TEXT("v.axioms") " END, " TEXT("v.problem") ", "
 	"p.name, jail, pin, ms, limits, source = 'cache', recheck, "
-	"strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch') "
+	"strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch'), details "
 	"FROM verdict v LEFT JOIN job j ON j.id = v.job "
 	"LEFT JOIN policy p ON p.id = v.policy "
 	"LEFT JOIN setting s ON s.id = v.setting "
@@ -42,7 +41,7 @@ static const char job_text[] =
 enum column {
 	ROW, JOB, SUPERSEDED, NAME, PROBLEM_ID, META, SELF_STATED, VERDICT,
 	REASONS, MESSAGES, AXIOMS, PROBLEM, POLICY, JAIL, PIN, MS, LIMITS,
-	CACHED, RECHECK, TIME
+	CACHED, RECHECK, TIME, DETAILS
 };
 /* clang-format on */
 
@@ -71,20 +70,16 @@ put_column(struct buf *b, const char *key, sqlite3_stmt *q, int column)
 	buf_puts(b, text);
 }
 
+/* Every member of a column that holds an object. */
 void
-put_string(struct buf *b, const char *key, const char *text)
+put_members(struct buf *b, sqlite3_stmt *q, int column)
 {
-	json_put_key(b, key);
-	json_put_cstring(b, text);
-}
+	const char *object = sql_text(q, column);
 
-static void
-put_flag(struct buf *b, const char *key, sqlite3_stmt *q, int column)
-{
-	if (sqlite3_column_int(q, column) == 0)
+	if (strlen(object) <= strlen("{}"))
 		return;
-	json_put_key(b, key);
-	buf_puts(b, "true");
+	json_put_comma(b);
+	buf_add(b, object + 1, strlen(object) - 2);
 }
 
 /* The members of a job that lexgate gates. */
@@ -92,44 +87,32 @@ void
 put_job_text(struct ledger *l, struct buf *b, int64_t job)
 {
 	sqlite3_stmt *q = sql_query(l, job_text, "i", job);
-	const char *candidate;
-	size_t len;
 
 	if (!sql_row(l, q))
 		return;
 	put_column(b, "statement", q, 0);
-	if ((len = strlen(candidate = sql_text(q, 1))) <= strlen("{}"))
-		return;
-	if (b->len > 0 && b->data[b->len - 1] != '{')
-		buf_putc(b, ',');
-	buf_add(b, candidate + 1, len - 2);
+	put_members(b, q, 1);
 }
 
 static void
 put_verdict(struct buf *b, sqlite3_stmt *q)
 {
-	const char *verdict = sql_text(q, VERDICT);
-
-	put_string(b, "verdict", verdict);
-	json_put_key(b, "reward");
-	if (strcmp(verdict, "error") == 0)
-		buf_puts(b, "null");
-	else
-		buf_putc(b, strcmp(verdict, "accept") == 0 ? '1' : '0');
+	verdict_put_kind(b, sql_kind(q, VERDICT));
 	put_column(b, "reasons", q, REASONS);
 	put_column(b, "messages", q, MESSAGES);
 	put_column(b, "axioms", q, AXIOMS);
+	put_members(b, q, DETAILS);
 	put_column(b, "problem", q, PROBLEM);
 	if (*sql_text(q, POLICY) != '\0')
-		put_string(b, "policy", sql_text(q, POLICY));
-	put_string(b, "jail", sql_text(q, JAIL));
+		json_add_string(b, "policy", sql_text(q, POLICY));
+	json_add_string(b, "jail", sql_text(q, JAIL));
 	put_column(b, "pin", q, PIN);
 	put_column(b, "limits", q, LIMITS);
 	put_column(b, "ms", q, MS);
-	put_flag(b, "cached", q, CACHED);
-	put_flag(b, "reverified", q, RECHECK);
-	put_flag(b, "superseded", q, SUPERSEDED);
-	put_string(b, "time", sql_text(q, TIME));
+	json_add_flag(b, "cached", sqlite3_column_int(q, CACHED));
+	json_add_flag(b, "reverified", sqlite3_column_int(q, RECHECK));
+	json_add_flag(b, "superseded", sqlite3_column_int(q, SUPERSEDED));
+	json_add_string(b, "time", sql_text(q, TIME));
 }
 
 static void
@@ -145,7 +128,7 @@ put_row(struct ledger *l, struct buf *b, const struct form *f, sqlite3_stmt *q)
 	put_column(b, "id", q, NAME);
 	put_column(b, "problem_id", q, PROBLEM_ID);
 	put_column(b, "meta", q, META);
-	put_flag(b, "self_stated", q, SELF_STATED);
+	json_add_flag(b, "self_stated", sqlite3_column_int(q, SELF_STATED));
 	if (f->jobs)
 		put_job_text(l, b, sqlite3_column_int64(q, JOB));
 	else
@@ -178,8 +161,6 @@ export_lines(struct ledger *l, const struct selection *s)
 		if (out.len >= STRETCH_BYTES)
 			end = sqlite3_column_int64(q, ROW);
 		sql_end(l);
-		if (out.failed)
-			fail_memory(l);
 		if (l->status == 0 &&
 		    write_all(STDOUT_FILENO, out.data, out.len) == -1)
 			fail(l, EXIT_MACHINE, "export: %s", strerror(errno));

@@ -11,9 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
+#include "confine/confine.h"
 #include "ledger.h"
-#include "proofgate.h"
 
 /*
  * A ledger up to this size is read in full whenever it is opened.  For a
@@ -113,16 +112,6 @@ check_contents(struct ledger *l)
 		audit(l);
 }
 
-/* Of all who find it empty at once, the first to get the lock fills it. */
-static void
-create(struct ledger *l)
-{
-	sql_begin(l, true);
-	if (file_size(l) == 0)
-		sql_script(l, schema);
-	sql_end(l);
-}
-
 /* The folder is for the journal, which even a reader may have to play back. */
 static void
 attach(struct ledger *l)
@@ -148,6 +137,7 @@ ledger_open(struct ledger *l, const char *name, enum access access)
 		[ACCESS_APPEND] = O_RDWR,
 		[ACCESS_CREATE] = O_RDWR | O_CREAT,
 	};
+	bool old;
 
 	l->name = name;
 	if ((l->fd = open(name, flags[access] | O_NONBLOCK, 0666)) == -1) {
@@ -162,8 +152,13 @@ ledger_open(struct ledger *l, const char *name, enum access access)
 	if (l->status == 0)
 		attach(l);
 	if (access == ACCESS_CREATE && l->status == 0 && file_size(l) == 0)
-		create(l);
+		schema_update(l);
 	sql_begin(l, false);
 	check_contents(l);
+	old = sql_number(l, "PRAGMA user_version", "") < LEDGER_VERSION;
 	sql_end(l);
+	if (old && access == ACCESS_READ)
+		schema_imitate(l);
+	else if (old)
+		schema_update(l);
 }

@@ -7,13 +7,14 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "buf.h"
-#include "countdown.h"
-#include "hash.h"
-#include "json.h"
+#include "base/buf.h"
+#include "base/countdown.h"
+#include "base/hash.h"
+#include "format/pin.h"
+#include "format/verdict.h"
 
 #define LEDGER_APPLICATION 0x50664774 /* "PfGt" */
-#define LEDGER_VERSION 1
+#define LEDGER_VERSION 2
 #define DIGEST_SIZE SHA256_DIGEST_LENGTH
 
 /* In a query: the text that a column refers to, checked against its hash. */
@@ -59,7 +60,7 @@ struct ledger {
 typedef void op_fn(struct ledger *, const struct json *, struct buf *);
 
 /* cache.c */
-void cache_key(struct ledger *, const struct json *, uint8_t[DIGEST_SIZE]);
+void cache_key(struct ledger *, const struct plan *, uint8_t[DIGEST_SIZE]);
 op_fn op_lookup;
 
 /* export.c */
@@ -70,7 +71,7 @@ struct selection {
 };
 
 void put_column(struct buf *, const char *, sqlite3_stmt *, int);
-void put_string(struct buf *, const char *, const char *);
+void put_members(struct buf *, sqlite3_stmt *, int);
 void put_job_text(struct ledger *, struct buf *, int64_t);
 void export_lines(struct ledger *, const struct selection *);
 
@@ -92,16 +93,15 @@ void store_verdict(
 op_fn op_open, op_record;
 
 /* schema.c */
-extern const char schema[];
+void schema_update(struct ledger *);
+void schema_imitate(struct ledger *);
 
 /* serve.c */
 void serve(struct ledger *);
 
 /* sql.c */
-void fail(struct ledger *, int, const char *, ...)
-    __attribute__((format(printf, 3, 4)));
+void fail(struct ledger *, int, const char *, ...) PRINTF(3);
 void fail_damaged(struct ledger *, const char *);
-void fail_memory(struct ledger *);
 void digest(const void *, size_t, uint8_t[DIGEST_SIZE]);
 void sql_attach(struct ledger *, const char *);
 void sql_script(struct ledger *, const char *);
@@ -109,6 +109,7 @@ sqlite3_stmt *sql_query(struct ledger *, const char *, const char *, ...);
 bool sql_row(struct ledger *, sqlite3_stmt *);
 int64_t sql_number(struct ledger *, const char *, const char *, ...);
 const char *sql_text(sqlite3_stmt *, int);
+enum verdict_kind sql_kind(sqlite3_stmt *, int);
 void sql_begin(struct ledger *, bool);
 void sql_end(struct ledger *);
 

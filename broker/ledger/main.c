@@ -1,53 +1,34 @@
 /* The helper that broker, reverify and tally run to reach a ledger. */
 
 #include <err.h>
-#include <getopt.h>
 #include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
 
+#include "cli/options.h"
 #include "ledger.h"
-#include "proofgate.h"
-
-static const char usage[] =
-    "usage: ledger [--existing] FILE\n"
-    "       ledger --export WHAT [--policy NAME] [--pin HASH] FILE\n"
-    "Run by broker, reverify and tally; see proofgate-ledger(5).\n";
 
 static const char *
-parse_options(int argc, char *argv[], enum access *access, struct selection *s)
+parse_options(int argc, char *argv[], bool *existing, struct selection *s)
 {
-	static const struct option options[] = {
-		{ "existing", no_argument, NULL, 'e' },
-		{ "export", required_argument, NULL, 'x' },
-		{ "policy", required_argument, NULL, 'p' },
-		{ "pin", required_argument, NULL, 'P' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "version", no_argument, NULL, 'V' },
-		{ NULL, 0, NULL, 0 },
+	static struct cli cli = {
+		.program = "ledger",
+		.usage =
+		    "usage: ledger [OPTION]... FILE\n"
+		    "Run by broker, reverify and tally; see proofgate-ledger(5).\n"
 	};
-	int c;
+	const struct cli_option table[] = {
+		{ "existing", 0, NULL, "do not create it", .flag = existing },
+		{ "export", 0, "WHAT", "print its jobs, verdicts or history",
+		    .text = &s->what },
+		{ "policy", 0, "NAME", "only of this policy",
+		    .text = &s->policy },
+		{ "pin", 0, "HASH", "only of this pin", .text = &s->pin },
+	};
 
-	while ((c = getopt_long(argc, argv, "", options, NULL)) != -1)
-		if (c == 'e')
-			*access = ACCESS_APPEND;
-		else if (c == 'x')
-			s->what = optarg;
-		else if (c == 'p')
-			s->policy = optarg;
-		else if (c == 'P')
-			s->pin = optarg;
-		else if (c == 'h' || c == 'V') {
-			fputs(
-			    c == 'h' ? usage : "ledger " VERSION "\n", stdout);
-			exit(0);
-		} else
-			break;
-	if (c != -1 || optind != argc - 1) {
-		fputs(usage, stderr);
-		exit(EXIT_USAGE);
-	}
-	return argv[optind];
+	cli_add(&cli, table, nitems(table), NULL);
+	argv = cli_parse(&cli, argc, argv);
+	if (argv[0] == NULL || argv[1] != NULL)
+		errx(EXIT_USAGE, "name one ledger; see ledger --help");
+	return argv[0];
 }
 
 /*
@@ -68,13 +49,13 @@ main(int argc, char *argv[])
 {
 	static struct ledger l;
 	struct selection selection = { 0 };
-	enum access access = ACCESS_CREATE;
-	const char *file = parse_options(argc, argv, &access, &selection);
+	bool existing = false;
+	const char *file = parse_options(argc, argv, &existing, &selection);
 
 	signal(SIGXFSZ, SIG_IGN);
 	if (selection.what == NULL) {
 		outlast_signals();
-		ledger_open(&l, file, access);
+		ledger_open(&l, file, existing ? ACCESS_APPEND : ACCESS_CREATE);
 		serve(&l);
 	} else {
 		ledger_open(&l, file, ACCESS_READ);

@@ -9,12 +9,10 @@
 #include <string.h>
 
 #include "ledger.h"
-#include "proofgate.h"
 
 #define SURVEY_JOBS 1000
 
-/* Of a setting, in JSON: [the -D options or null, false or null]. */
-#define OPTIONS "json_extract(pin, '$.options', '$.project_options')"
+#define OPTIONS PIN_OPTIONS_SQL("pin")
 
 /* What is known of a job under one policy and project. */
 struct past {
@@ -27,12 +25,12 @@ struct past {
 static int64_t
 integer(struct ledger *l, const struct json *request, const char *name)
 {
-	long long n;
+	long long n =
+	    json_number(json_get(request, name), 0, INT64_MAX / 2, -1);
 
-	if (json_integer(json_get(request, name), 0, INT64_MAX / 2, &n) == 0)
-		return n;
-	fail(l, EXIT_MACHINE, "a request lacks \"%s\"", name);
-	return 0;
+	if (n == -1)
+		fail(l, EXIT_MACHINE, "a request lacks \"%s\"", name);
+	return n;
 }
 
 /*
@@ -44,7 +42,6 @@ recall(struct ledger *l, int64_t job, const char *policy, const char *project,
     const char *options, struct past *p)
 {
 	sqlite3_stmt *q;
-	const char *verdict;
 	bool decided = false;
 	int nearest = 0;
 
@@ -69,10 +66,10 @@ recall(struct ledger *l, int64_t job, const char *policy, const char *project,
 			break;
 		if (p->checked == 0 && sqlite3_column_int(q, 2))
 			p->checked = sqlite3_column_int64(q, 1);
-		verdict = sql_text(q, 3);
 		if (!decided) {
-			p->accepted = strcmp(verdict, "accept") == 0;
-			decided = p->accepted || strcmp(verdict, "reject") == 0;
+			p->accepted = sql_kind(q, 3) == VERDICT_ACCEPT;
+			decided =
+			    p->accepted || sql_kind(q, 3) == VERDICT_REJECT;
 		}
 	}
 	if (p->checked == 0)
@@ -92,7 +89,7 @@ op_lock(struct ledger *l, const struct json *request, struct buf *reply)
 	l->locked = fcntl(l->fd, F_OFD_SETLK, &lock) == 0;
 	if (!l->locked && errno != EAGAIN && errno != EACCES)
 		fail(l, EXIT_MACHINE, "cannot lock it: %s", strerror(errno));
-	buf_printf(reply, ",\"locked\":%s", l->locked ? "true" : "false");
+	json_add_bool(reply, "locked", l->locked);
 	if (l->locked)
 		sql_script(l,
 		    "CREATE TEMP TABLE IF NOT EXISTS held AS "
@@ -110,7 +107,6 @@ op_survey(struct ledger *l, const struct json *request, struct buf *reply)
 	sqlite3_stmt *q;
 	int64_t after = integer(l, request, "after"), job;
 	int64_t end = after + SURVEY_JOBS;
-	const char *comma = "";
 
 	q = sql_query(l,
 	    "SELECT DISTINCT job, coalesce(?, path, p.name), "
@@ -122,21 +118,20 @@ op_survey(struct ledger *l, const struct json *request, struct buf *reply)
 	    "tttii", json_get(request, "policy"), json_get(request, "project"),
 	    json_get(request, "options"), after, end);
 	buf_puts(reply, ",\"checks\":[");
-	for (; sql_row(l, q); comma = ",") {
+	while (sql_row(l, q)) {
 		job = sqlite3_column_int64(q, 0);
 		recall(l, job, sql_text(q, 1), sql_text(q, 2), sql_text(q, 4),
 		    &past);
-		buf_printf(reply,
-		    "%s{\"job\":%lld,\"self_stated\":%s,\"last\":%lld,"
-		    "\"checked\":%lld,\"accepted\":%s",
-		    comma, (long long)job,
-		    sqlite3_column_int(q, 3) ? "true" : "false",
-		    (long long)past.last, (long long)past.checked,
-		    past.accepted ? "true" : "false");
-		put_string(reply, "policy", sql_text(q, 1));
-		put_string(reply, "project", sql_text(q, 2));
-		put_string(reply, "options", sql_text(q, 4));
-		put_string(reply, "pin", buf_str(&past.pin));
+		json_open(reply, NULL, '{');
+		json_add_number(reply, "job", job);
+		json_add_bool(reply, "self_stated", sqlite3_column_int(q, 3));
+		json_add_number(reply, "last", past.last);
+		json_add_number(reply, "checked", past.checked);
+		json_add_bool(reply, "accepted", past.accepted);
+		json_add_string(reply, "policy", sql_text(q, 1));
+		json_add_string(reply, "project", sql_text(q, 2));
+		json_add_string(reply, "options", sql_text(q, 4));
+		json_add_string(reply, "pin", buf_str(&past.pin));
 		buf_putc(reply, '}');
 	}
 	if (sql_number(l, "SELECT 1 FROM job WHERE id > ?", "i", end) == 0)
@@ -163,10 +158,10 @@ op_fetch(struct ledger *l, const struct json *request, struct buf *reply)
 	buf_puts(reply, ",\"was\":{");
 	put_column(reply, "id", q, 1);
 	put_column(reply, "problem_id", q, 2);
-	put_string(reply, "verdict", sql_text(q, 3));
+	json_add_string(reply, "verdict", sql_text(q, 3));
 	put_column(reply, "reasons", q, 4);
 	put_column(reply, "pin", q, 5);
-	put_string(reply, "policy", sql_text(q, 6));
+	json_add_string(reply, "policy", sql_text(q, 6));
 	buf_puts(reply, "},\"job\":{");
 	put_job_text(l, reply, sqlite3_column_int64(q, 0));
 	buf_putc(reply, '}');

@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "ledger.h"
-#include "proofgate.h"
-#include "verdict.h"
 
 #define JOBS_MAX INT32_MAX
 
@@ -31,28 +29,25 @@ store_candidate(struct ledger *l, const struct json *job)
 	static struct buf text;
 	const struct json *key;
 
-	if (!json_is(job, JSON_OBJECT))
+	if (job == NULL)
 		return 0;
 	buf_reset(&text);
 	buf_putc(&text, '{');
 	JSON_FOREACH_MEMBER(key, job) {
 		if (json_streq(key, "statement"))
 			continue;
-		if (text.len > 1)
-			buf_putc(&text, ',');
+		json_put_comma(&text);
 		json_put_raw(&text, key);
 		buf_putc(&text, ':');
 		json_put_raw(&text, key + 1);
 	}
 	buf_putc(&text, '}');
-	if (text.failed)
-		fail_memory(l);
 	return store_text(l,
 	    &(struct json){ .raw = buf_str(&text), .len = (unsigned)text.len });
 }
 
 static int64_t
-store_job(struct ledger *l, const struct json *line)
+store_job(struct ledger *l, const struct plan *p)
 {
 	static const char *const find_or_add[] = {
 		"SELECT id FROM job WHERE candidate IS ? AND statement IS ? "
@@ -61,24 +56,21 @@ store_job(struct ledger *l, const struct json *line)
 		"INSERT INTO job (candidate, statement, meta, name, "
 		"problem_id, self_stated) VALUES (?, ?, ?, ?, ?, ?)",
 	};
-	const struct json *job = json_get(line, "job");
 	int64_t candidate, id = 0, meta, statement;
 	size_t i;
 
-	statement = store_text(l, json_get(job, "statement"));
-	candidate = store_candidate(l, job);
-	meta = store_text(l, json_get(line, "meta"));
+	statement = store_text(l, json_get(p->job, "statement"));
+	candidate = store_candidate(l, p->job);
+	meta = store_text(l, p->meta);
 	for (i = 0; id == 0 && i < nitems(find_or_add); i++)
 		id = sql_number(l, find_or_add[i], "rrrjjb", candidate,
-		    statement, meta, json_get(line, "id"),
-		    json_get(line, "problem_id"),
-		    json_true(json_get(line, "self_stated")));
+		    statement, meta, p->id, p->problem_id, p->self_stated);
 	return id;
 }
 
 /* Broker's own verdict on a line that is no plan names no policy. */
 static int64_t
-store_policy(struct ledger *l, const struct json *line)
+store_policy(struct ledger *l, const struct plan *p)
 {
 	static const char *const find_or_add[] = {
 		"SELECT id FROM policy WHERE name = coalesce(?, '') "
@@ -90,9 +82,8 @@ store_policy(struct ledger *l, const struct json *line)
 	size_t i;
 
 	for (i = 0; id == 0 && i < nitems(find_or_add); i++)
-		id = sql_number(l, find_or_add[i], "ttt",
-		    json_get(line, "policy"), json_get(line, "policy_hash"),
-		    json_get(line, "policy_path"));
+		id = sql_number(l, find_or_add[i], "ttt", p->policy,
+		    p->policy_hash, p->policy_path);
 	return id;
 }
 
@@ -111,11 +102,11 @@ store_setting(struct ledger *l)
 	size_t i;
 
 	for (i = 0; l->setting.id == 0 && i < nitems(find_or_add); i++)
-		l->setting.id = sql_number(l, find_or_add[i], "tjttbj",
-		    json_get(pin, "hash"), pin, json_get(s, "jail"),
-		    json_get(s, "project"),
-		    json_true(json_get(s, "all_errors")),
-		    json_get(s, "limits"));
+		l->setting.id =
+		    sql_number(l, find_or_add[i], "tjttbj", pin_hash(pin), pin,
+			json_get(s, "jail"), json_get(s, "project"),
+			json_true(json_get(s, "all_errors")),
+			json_get(s, "limits"));
 	return l->setting.id;
 }
 
@@ -126,21 +117,16 @@ store_setting(struct ledger *l)
 static int64_t
 next_sample(struct ledger *l, int64_t job)
 {
-	size_t need = (size_t)(job + 1) * sizeof(uint32_t);
-	char *room;
+	size_t size = (size_t)(job + 1) * sizeof(uint32_t);
 
 	if (job < 0 || job > JOBS_MAX) {
 		fail_damaged(l, "a job's number is out of range");
 		return 0;
 	}
-	if (need > l->seen.len) {
-		if ((room = buf_reserve(&l->seen, need - l->seen.len)) ==
-		    NULL) {
-			fail_memory(l);
-			return 0;
-		}
-		memset(room, 0, need - l->seen.len);
-		buf_commit(&l->seen, need - l->seen.len);
+	if (size > l->seen.len) {
+		memset(buf_reserve(&l->seen, size - l->seen.len), 0,
+		    size - l->seen.len);
+		buf_commit(&l->seen, size - l->seen.len);
 	}
 	return ++((uint32_t *)l->seen.data)[job];
 }
@@ -148,20 +134,21 @@ next_sample(struct ledger *l, int64_t job)
 /* Is it the last thing that a broker said of this sample? */
 static bool
 said_already(struct ledger *l, const struct sample *s, int64_t policy,
-    const struct json *v)
+    const struct verdict *v)
 {
 	return sql_number(l,
 		   "SELECT NOT recheck AND policy = ? AND setting = ? "
 		   "AND reasons = ? FROM verdict WHERE job = ? AND nth = ? "
 		   "ORDER BY id DESC",
-		   "iijii", policy, store_setting(l), json_get(v, "reasons"),
-		   s->job, s->nth) != 0;
+		   "iijii", policy, store_setting(l), v->reasons, s->job,
+		   s->nth) != 0;
 }
 
-#define INSERT(table)                                                      \
-	"INSERT INTO " table " (job, nth, time, source, recheck, policy, " \
-	"setting, verdict, reasons, ms, problem, axioms, messages, work) " \
-	"VALUES (?, ?, strftime('%s'), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+#define INSERT(table)                                                               \
+	"INSERT INTO " table " (job, nth, time, source, recheck, policy, "          \
+	"setting, verdict, reasons, ms, problem, axioms, messages, work, details) " \
+	"VALUES (?, ?, strftime('%s'), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "           \
+	"'{' || ? || '}')"
 
 /*
  * Add the "verdict" of a request, or "hold" it for op_release().  Repeating a
@@ -171,31 +158,34 @@ void
 store_verdict(struct ledger *l, const struct sample *s,
     const struct json *request, bool hold)
 {
-	const struct json *line = json_get(request, "plan");
-	const struct json *v = json_get(request, "verdict");
-	const char *source = json_get(line, "plan") != NULL ? "lean" : "gate";
-	enum verdict verdict = verdict_check(v);
+	static struct buf details;
 	int64_t axioms, messages, policy, problem;
 	uint8_t key[DIGEST_SIZE], *work = NULL;
+	const char *source;
+	struct verdict v;
+	struct plan plan;
 	bool judged;
 
-	if (verdict == VERDICT_INVALID)
+	plan_read(&plan, json_get(request, "plan"));
+	verdict_read(&v, json_get(request, "verdict"));
+	if (v.kind == VERDICT_INVALID)
 		fail(l, EXIT_MACHINE, "asked to record what is no verdict");
-	if (json_true(json_get(v, "cached")))
-		source = "cache";
-	judged = strcmp(source, "lean") == 0;
-	policy = store_policy(l, line);
-	if (!judged && !s->recheck && said_already(l, s, policy, v))
+	judged = plan.work != NULL && !v.cached;
+	source = judged ? "lean" : v.cached ? "cache" : "gate";
+	policy = store_policy(l, &plan);
+	if (!judged && !s->recheck && said_already(l, s, policy, &v))
 		return;
-	if (judged && verdict != VERDICT_ERROR)
-		cache_key(l, line, work = key);
-	problem = store_text(l, json_get(v, "problem"));
-	axioms = store_text(l, json_get(v, "axioms"));
-	messages = store_text(l, json_get(v, "messages"));
+	if (judged && v.kind != VERDICT_ERROR)
+		cache_key(l, &plan, work = key);
+	problem = store_text(l, v.problem);
+	axioms = store_text(l, v.axioms);
+	messages = store_text(l, v.messages);
+	buf_reset(&details);
+	verdict_put_details(&details, &v);
 	sql_number(l, hold ? INSERT("held") : INSERT("verdict"),
-	    "iisbiisjjrrrd", s->job, s->nth, source, s->recheck, policy,
-	    store_setting(l), verdict_name(verdict), json_get(v, "reasons"),
-	    json_get(v, "ms"), problem, axioms, messages, work);
+	    "iisbiisjjrrrds", s->job, s->nth, source, s->recheck, policy,
+	    store_setting(l), verdict_name(v.kind), v.reasons, v.ms, problem,
+	    axioms, messages, work, details.len > 0 ? details.data : NULL);
 }
 
 /* {"pin","jail","project","all_errors","limits"}: for the verdicts to come. */
@@ -205,31 +195,28 @@ op_open(struct ledger *l, const struct json *request, struct buf *reply)
 	struct setting *s = &l->setting;
 
 	(void)reply;
-	if (!json_is(json_get(json_get(request, "pin"), "hash"), JSON_STRING) ||
+	if (pin_hash(json_get(request, "pin")) == NULL ||
 	    !json_is(json_get(request, "jail"), JSON_STRING) ||
 	    !json_is(json_get(request, "limits"), JSON_OBJECT))
 		fail(l, EXIT_MACHINE, "opened with no pin, jail or limits");
 	s->id = 0;
 	buf_reset(&s->text);
 	json_put_raw(&s->text, request);
-	if ((s->json = json_parse(&s->doc, s->text.data, s->text.len, 0)) ==
-	    NULL)
-		fail_memory(l);
+	s->json = json_parse(&s->doc, s->text.data, s->text.len, 0);
 }
 
 /* {"plan":LINE,"verdict":VERDICT} */
 void
 op_record(struct ledger *l, const struct json *request, struct buf *reply)
 {
-	const struct json *line = json_get(request, "plan");
 	struct sample s = { 0 };
+	struct plan plan;
 
 	(void)reply;
-	if (json_get(line, "id") == NULL)
-		line = json_get(request, "verdict");
-	if (json_get(line, "id") == NULL)
+	plan_read(&plan, json_get(request, "plan"));
+	if (plan.id == NULL)
 		fail(l, EXIT_MACHINE, "asked to record a job with no id");
-	s.job = store_job(l, line);
+	s.job = store_job(l, &plan);
 	s.nth = next_sample(l, s.job);
 	store_verdict(l, &s, request, false);
 }

@@ -1,6 +1,6 @@
 /*
- * Version 1.  A released schema never changes: its successor gets a new
- * number, a step that converts it, and a fixture in t/fixtures.
+ * The tables.  A released step never changes: a new version is one more step,
+ * and has a fixture in t/fixtures.
  *
  * Rows are only ever added.  A reader therefore takes a snapshot by noting
  * the highest id, and need hold no lock from one stretch of rows to the next.
@@ -12,9 +12,8 @@
 #define NUMBER(x) STRING(x)
 
 /* clang-format off */
-const char schema[] =
+static const char *const steps[LEDGER_VERSION] = {
 "PRAGMA application_id = " NUMBER(LEDGER_APPLICATION) ";\n"
-"PRAGMA user_version = " NUMBER(LEDGER_VERSION) ";\n"
 
 "CREATE TABLE text (\n"
 "  id INTEGER PRIMARY KEY,\n"
@@ -69,5 +68,34 @@ const char schema[] =
 "  work BLOB                      -- the cache's key, if it may be reused\n"
 ");\n"
 "CREATE INDEX verdict_sample ON verdict (job, nth);\n"
-"CREATE INDEX verdict_work ON verdict (work) WHERE work IS NOT NULL;\n";
+"CREATE INDEX verdict_work ON verdict (work) WHERE work IS NOT NULL;\n",
+
+"ALTER TABLE verdict ADD COLUMN details TEXT /* JSON: further members */;\n",
+};
 /* clang-format on */
+
+/* Of all who find it empty or old at once, the first to get the lock does it.
+ */
+void
+schema_update(struct ledger *l)
+{
+	int64_t version;
+
+	sql_begin(l, true);
+	version = sql_number(l, "PRAGMA user_version", "");
+	if (version >= 0 && version < LEDGER_VERSION) {
+		while (version < LEDGER_VERSION)
+			sql_script(l, steps[version++]);
+		sql_script(l, "PRAGMA user_version = " NUMBER(LEDGER_VERSION));
+	}
+	sql_end(l);
+}
+
+/* Let a reader see version 1 as the latest, and leave the file as it is. */
+void
+schema_imitate(struct ledger *l)
+{
+	sql_script(l,
+	    "CREATE TEMP VIEW verdict AS "
+	    "SELECT NULL AS details, * FROM main.verdict");
+}

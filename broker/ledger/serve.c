@@ -8,9 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
+#include "base/io.h"
 #include "ledger.h"
-#include "proofgate.h"
 
 #define GROUP_MS 100	      /* others wait while a group is open */
 #define GROUP_BYTES (4 * MIB) /* of replies */
@@ -91,8 +90,6 @@ serve_group(struct ledger *l, struct lines *in, struct buf *replies)
 		fail(l, EXIT_MACHINE, "a request is too long");
 	else if (got == LINE_ERROR)
 		fail(l, EXIT_MACHINE, "requests: %s", strerror(errno));
-	if (replies->failed)
-		fail_memory(l);
 	sql_end(l);
 	return got != LINE_END;
 }
@@ -112,7 +109,7 @@ serve(struct ledger *l)
 			buf_free(&replies);
 			buf_printf(
 			    &replies, "{\"ok\":false,\"status\":%d", l->status);
-			put_string(&replies, "error", l->error);
+			json_add_string(&replies, "error", l->error);
 			buf_puts(&replies, "}\n");
 			more = false;
 		}

@@ -7,9 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
 #include "ledger.h"
-#include "proofgate.h"
 
 #define BUSY_MINUTES 10
 
@@ -36,12 +34,6 @@ fail_damaged(struct ledger *l, const char *detail)
 	    "the ledger is damaged (%.200s); restore it from a backup, "
 	    "or start another",
 	    detail);
-}
-
-void
-fail_memory(struct ledger *l)
-{
-	fail(l, EXIT_MACHINE, "out of memory");
 }
 
 static void
@@ -197,8 +189,7 @@ bind_json(sqlite3_stmt *stmt, int n, const struct json *v, bool decode)
 		return SQLITE_OK;
 	if (!decode)
 		return sqlite3_bind_text(stmt, n, v->raw, (int)v->len, NULL);
-	if (json_string(v, &text) == -1)
-		return SQLITE_NOMEM;
+	json_string(v, &text);
 	return sqlite3_bind_text(stmt, n, text.data, (int)text.len, free);
 }
 
@@ -288,6 +279,17 @@ sql_text(sqlite3_stmt *stmt, int column)
 	const unsigned char *text = sqlite3_column_text(stmt, column);
 
 	return text != NULL ? (const char *)text : "";
+}
+
+enum verdict_kind
+sql_kind(sqlite3_stmt *stmt, int column)
+{
+	enum verdict_kind kind = VERDICT_ACCEPT;
+
+	while (kind < VERDICT_INVALID &&
+	    strcmp(sql_text(stmt, column), verdict_name(kind)) != 0)
+		kind++;
+	return kind;
 }
 
 /*

@@ -35,15 +35,11 @@ static void
 arrive(natsConnection *c, natsSubscription *s, natsMsg *message, void *arg)
 {
 	const struct bus *b = arg;
-	struct arrival *a;
+	struct arrival *a = need(malloc(sizeof(*a)));
 	bool first;
 
 	(void)c;
 	(void)s;
-	if ((a = malloc(sizeof(*a))) == NULL) {
-		natsMsg_Destroy(message);
-		return;
-	}
 	a->message = message;
 	pthread_mutex_lock(&mailbox_lock);
 	first = STAILQ_EMPTY(&mailbox);
@@ -173,7 +169,7 @@ bus_tell(struct bus *b, int64_t address, enum kind kind, int64_t number)
 {
 	char subject[SUBJECT_SIZE];
 
-	if (b->up_since != 0 && !b->out.failed)
+	if (b->up_since != 0)
 		natsConnection_Publish(b->connection,
 		    address_of(b, subject, address, kind, number), b->out.data,
 		    (int)b->out.len);
@@ -185,7 +181,7 @@ bus_ask(struct bus *b, const char *subject, enum kind kind, int64_t number)
 {
 	char reply[SUBJECT_SIZE];
 
-	if (b->up_since != 0 && !b->out.failed)
+	if (b->up_since != 0)
 		natsConnection_PublishRequest(b->connection, subject,
 		    address_of(b, reply, b->address, kind, number), b->out.data,
 		    (int)b->out.len);
@@ -203,11 +199,7 @@ bus_answer(struct bus *b, const char *receipt, const char *word)
 int64_t
 letter_number(const struct letter *l, const char *key)
 {
-	long long n;
-
-	if (json_integer(json_get(l->head, key), 0, INT64_MAX, &n) == -1)
-		return -1;
-	return n;
+	return json_number(json_get(l->head, key), 0, INT64_MAX, -1);
 }
 
 /* Positive, and for all purposes unique. */

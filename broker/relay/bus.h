@@ -11,7 +11,7 @@
 
 #include <nats/nats.h>
 
-#include "json.h"
+#include "base/json.h"
 #include "relay.h"
 
 #define SUBJECT_SIZE 256

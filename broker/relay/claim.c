@@ -18,39 +18,40 @@
 
 /* Has its last holder let it go?  If so, enter the reason in its record. */
 static bool
-is_free(struct run *r, struct job *j, int64_t claimant)
+is_free(struct run *r, struct submission *j, int64_t claimant)
 {
-	enum fate fate;
+	enum presence presence;
 
 	if (j->holder == 0 || j->holder == claimant)
 		return true;
-	fate = roster_fate(r, j->holder);
-	if (fate == PRESENT &&
+	presence = roster_presence(r, j->holder);
+	if (presence == PRESENT &&
 	    (r->now - j->held < 2 * QUIET || r->now - r->bus.up_since < QUIET))
 		return false;
-	j->deaths += fate == DEAD && j->judgeable;
-	j->breakdowns += fate == BROKEN || (fate == DEAD && !j->judgeable);
+	j->deaths += presence == DEAD && j->judgeable;
+	j->breakdowns +=
+	    presence == BROKEN || (presence == DEAD && !j->judgeable);
 	j->holder = 0;
 	return true;
 }
 
 /* NULL if the machine may have the job, else what it is to do instead. */
 static const char *
-refusal(struct run *r, struct job *j, const struct letter *l)
+refusal(struct run *r, struct submission *j, const struct letter *l)
 {
 	int64_t claimant = letter_number(l, "machine");
 
 	if (!is_free(r, j, claimant))
 		return "later";
 	if (j->breakdowns >= BREAKDOWNS_MAX) {
-		halt(EXIT_MACHINE,
+		stop_once(EXIT_MACHINE,
 		    "line %" PRId64 ": one broker after another has broken "
 		    "down; see what relay serve says",
 		    j->number);
 		return "drop";
 	}
 	if (j->deaths >= DEATHS_MAX) {
-		collect_own(r, j, "crash",
+		collect_own(r, j, "crash", NULL,
 		    "three machines in turn died while they had this job",
 		    json_get(l->head, "broker"));
 		return "drop";
@@ -64,7 +65,7 @@ refusal(struct run *r, struct job *j, const struct letter *l)
 void
 claim_answer(struct run *r, const struct letter *l)
 {
-	struct job *j = window_find(r, letter_number(l, "job"));
+	struct submission *j = window_find(r, letter_number(l, "job"));
 	int64_t machine = letter_number(l, "machine");
 	int64_t offset = letter_number(l, "offset");
 	const char *no = NULL;

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/io.h"
+#include "confine/confine.h"
 #include "bus.h"
-#include "confine.h"
 #include "credentials.h"
-#include "io.h"
 
 #define SERVERS_MAX 32
 #define HEAD_ROOM 1024 /* for the head of a letter that has a body */
@@ -44,12 +44,10 @@ static natsStatus
 set_servers(natsOptions *settings, const char *list)
 {
 	const char *urls[SERVERS_MAX];
-	char *copy, *rest;
+	char *rest = format("%s", list);
 	natsStatus s = NATS_OK;
 	int n = 0;
 
-	if ((rest = copy = strdup(list)) == NULL)
-		return NATS_NO_MEMORY;
 	while (s == NATS_OK && rest != NULL && n < SERVERS_MAX) {
 		urls[n] = strsep(&rest, ",");
 		if (strncmp(urls[n], "tls://", 6) == 0)
@@ -60,10 +58,7 @@ set_servers(natsOptions *settings, const char *list)
 			s = NATS_INVALID_ARG;
 		n++;
 	}
-	if (s == NATS_OK)
-		s = natsOptions_SetServers(settings, urls, n);
-	free(copy);
-	return s;
+	return s == NATS_OK ? natsOptions_SetServers(settings, urls, n) : s;
 }
 
 /* These fail only for want of memory, and the defaults would do. */
@@ -71,7 +66,7 @@ static void
 set_habits(natsOptions *settings, const struct options *o)
 {
 	natsOptions_SetName(
-	    settings, o->broker != NULL ? "relay serve" : "relay submit");
+	    settings, o->broker.count > 0 ? "relay serve" : "relay submit");
 	natsOptions_SetMaxReconnect(settings, -1);
 	natsOptions_SetReconnectWait(settings, TICK);
 	natsOptions_SetReconnectJitter(settings, TICK, TICK);
@@ -149,8 +144,8 @@ dial(struct bus *b)
 	    (s = bus_listen(b, EVERYONE, b->broadcast)) == NATS_OK)
 		return;
 	if (remedy(s) != NULL)
-		halt(EXIT_USAGE, "%s: %s; %s", b->options->server, reason(s),
-		    remedy(s));
+		stop_once(EXIT_USAGE, "%s: %s; %s", b->options->server,
+		    reason(s), remedy(s));
 	snprintf(b->trouble, sizeof(b->trouble),
 	    "cannot reach the server (%s); is nats-server running there?",
 	    reason(s));
@@ -185,7 +180,7 @@ bus_tend(struct bus *b, int64_t now)
 	if (b->connection == NULL)
 		return false;
 	if (natsConnection_IsClosed(b->connection))
-		halt(EXIT_MACHINE,
+		stop_once(EXIT_MACHINE,
 		    "%s: the server has shut us out; see its log, and check "
 		    "--credentials",
 		    b->options->server);
@@ -203,7 +198,8 @@ bus_tend(struct bus *b, int64_t now)
 	b->up_since = now;
 	payload = (size_t)natsConnection_GetMaxPayload(b->connection);
 	if (payload < 16 * KIB)
-		halt(EXIT_USAGE, "%s: raise the server's max_payload to 16KB",
+		stop_once(EXIT_USAGE,
+		    "%s: raise the server's max_payload to 16KB",
 		    b->options->server);
 	b->piece =
 	    payload - HEAD_ROOM < PIECE_MAX ? payload - HEAD_ROOM : PIECE_MAX;

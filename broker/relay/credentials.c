@@ -2,11 +2,11 @@
 
 #include <err.h>
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "conf.h"
+#include "base/list.h"
+#include "cli/conf.h"
 #include "credentials.h"
 
 static const char *const keys[CRED_COUNT] = {
@@ -38,9 +38,8 @@ take(void *arg, const char *key, const char *value)
 		return "needs exactly one value";
 	if (i >= CRED_JWT && *value != '/' && slash != NULL)
 		folder = (int)(slash + 1 - c->path);
-	if (asprintf(&c->value[i], "%.*s%.*s", folder, c->path, len, value) ==
-		-1 ||
-	    (i >= CRED_JWT && access(c->value[i], R_OK) == -1))
+	c->value[i] = format("%.*s%.*s", folder, c->path, len, value);
+	if (i >= CRED_JWT && access(c->value[i], R_OK) == -1)
 		return strerror(errno);
 	return NULL;
 }

@@ -78,7 +78,7 @@ create_consumer(struct feed *f, int64_t now)
 	    "\"inactive_threshold\":%lld}}",
 	    f->stream, f->consumer, f->subject,
 	    NANOSECONDS(f->kind == K_JOBS ? LEASE : QUIET),
-	    f->kind == K_JOBS ? WORKERS_MAX : 4 * PULL_MAX,
+	    f->kind == K_JOBS ? CLAIMED_WORKERS_MAX : 4 * PULL_MAX,
 	    NANOSECONDS(LIFETIME));
 	ask_consumer(f, "DURABLE.CREATE", f->kind, now);
 }
@@ -115,10 +115,10 @@ static void
 hear_refusal(struct feed *f, const struct letter *l, int64_t now)
 {
 	const struct json *error = json_get(l->head, "error");
-	long long code = 0;
+	long long code =
+	    json_number(json_get(error, "err_code"), 0, INT32_MAX, 0);
 
 	f->seen = 0;
-	json_integer(json_get(error, "err_code"), 0, INT32_MAX, &code);
 	if (code == NO_SUCH_CONSUMER)
 		create_consumer(f, now);
 	else if (code == NO_SUCH_STREAM)
@@ -135,12 +135,12 @@ void
 feed_hear(struct feed *f, const struct letter *l, int64_t now)
 {
 	const struct json *floor = json_get(l->head, "ack_floor");
-	long long n;
+	long long n =
+	    json_number(json_get(floor, "stream_seq"), 0, INT64_MAX, -1);
 
 	if (l->head == NULL || json_get(l->head, "error") != NULL)
 		hear_refusal(f, l, now);
-	else if (json_integer(
-		     json_get(floor, "stream_seq"), 0, INT64_MAX, &n) == -1)
+	else if (n == -1)
 		create_consumer(f, now); /* that was the new stream */
 	else {
 		f->seen = l->number;

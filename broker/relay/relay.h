@@ -10,9 +10,12 @@
 #define RELAY_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
-#include "proofgate.h"
+#include "base/list.h"
+#include "cli/diag.h"
+#include "format/framed.h"
+#include "format/pin.h"
+#include "format/verdict.h"
 
 /* Times, in milliseconds. */
 #define TICK 250	   /* between looks at the clock */
@@ -25,25 +28,19 @@
 
 #define PIECE_MAX (128 * KIB) /* of a plan or a verdict, in one message */
 #define VERDICT_MAX (1024 * MIB)
-#define WORKERS_MAX 65536
+#define CLAIMED_WORKERS_MAX 65536
 #define QUEUE_MAX 32 /* characters in a queue's name */
 
 struct options {
 	const char *server;
 	const char *queue;
 	const char *credentials;
-	int64_t wait;
+	long long wait;	 /* in seconds */
 	const char *pin; /* this and the next two: submit */
 	bool keep_order;
 	bool code;
-	char **broker; /* serve: the arguments to pass on */
+	struct list broker; /* serve: the command line */
 };
-
-/* main.c */
-extern int halted; /* the status to exit with, once something has failed */
-void halt(int, const char *, ...) __attribute__((format(printf, 2, 3)));
-int catch_signals(void);
-int caught_signal(int);
 
 int serve(const struct options *);
 int submit(const struct options *);

@@ -14,7 +14,7 @@ struct member {
 	int64_t address;
 	int64_t heard;
 	size_t workers;
-	enum fate fate; /* by its own account */
+	enum presence presence; /* by its own account */
 	char pin[HASH_SIZE];
 };
 
@@ -53,7 +53,7 @@ enrol(const struct run *r, const struct letter *l)
 static bool
 is_serving(const struct run *r, const struct member *m)
 {
-	return m->fate == PRESENT && m->workers > 0 &&
+	return m->presence == PRESENT && m->workers > 0 &&
 	    r->now - m->heard < QUIET;
 }
 
@@ -97,19 +97,18 @@ roster_here(struct run *r, const struct letter *l)
 	const struct json *pin = json_get(l->head, "pin");
 	int64_t workers = letter_number(l, "workers");
 	struct member *m;
-	struct job *j;
-	long long n;
+	struct submission *j;
 
 	if (!json_is(pin, JSON_STRING) || pin->len != HASH_SIZE + 1 ||
 	    strspn(pin->raw + 1, "0123456789abcdef") != HASH_SIZE - 1 ||
-	    workers < 0 || workers > WORKERS_MAX || (m = enrol(r, l)) == NULL ||
-	    m->fate != PRESENT)
+	    workers < 0 || workers > CLAIMED_WORKERS_MAX ||
+	    (m = enrol(r, l)) == NULL || m->presence != PRESENT)
 		return;
 	memcpy(m->pin, pin->raw + 1, HASH_SIZE - 1);
 	m->workers = (size_t)workers;
 	JSON_FOREACH(item, held)
-		if (json_integer(item, 1, INT64_MAX, &n) == 0 &&
-		    (j = window_find(r, n)) != NULL) {
+		if ((j = window_find(r, json_number(item, 1, INT64_MAX, 0))) !=
+		    NULL) {
 			j->holder = m->address;
 			j->held = r->now;
 		}
@@ -124,19 +123,19 @@ roster_left(struct run *r, const struct letter *l)
 	if ((m = enrol(r, l)) == NULL)
 		return;
 	if (json_streq(why, "killed"))
-		m->fate = DEAD;
+		m->presence = DEAD;
 	else
-		m->fate = json_streq(why, "broken") ? BROKEN : LEFT;
+		m->presence = json_streq(why, "broken") ? BROKEN : LEFT;
 }
 
 /* Silence counts only while we could have heard. */
-enum fate
-roster_fate(const struct run *r, int64_t address)
+enum presence
+roster_presence(const struct run *r, int64_t address)
 {
 	const struct member *m = find(address);
 
-	if (m != NULL && m->fate != PRESENT)
-		return m->fate;
+	if (m != NULL && m->presence != PRESENT)
+		return m->presence;
 	if ((m != NULL && r->now - m->heard < QUIET) ||
 	    r->now - r->bus.up_since < QUIET)
 		return PRESENT;
@@ -202,8 +201,8 @@ roster_trouble(const struct run *r)
 		return text;
 	}
 	for (m = members; m < end; m++)
-		if (m->fate == BROKEN ||
-		    (m->fate == PRESENT && r->now - m->heard < QUIET))
+		if (m->presence == BROKEN ||
+		    (m->presence == PRESENT && r->now - m->heard < QUIET))
 			break;
 	snprintf(text, sizeof(text), "nobody serves queue %s; %s", queue,
 	    m < end ? "a machine is in trouble, see what relay serve says" :

@@ -3,34 +3,34 @@
 #include "serve.h"
 
 /* A run that is forgotten only has its jobs judged for a while longer. */
-static struct run {
+static struct submitter {
 	int64_t address;
 	int64_t heard;
 	bool over; /* by its own account */
 } runs[1024];
 
-static struct run *
+static struct submitter *
 find(int64_t address, int64_t now)
 {
-	struct run *oldest = runs, *r;
+	struct submitter *oldest = runs, *s;
 
-	for (r = runs; r < runs + nitems(runs); r++) {
-		if (r->address == address)
-			return r;
-		if (r->heard < oldest->heard)
-			oldest = r;
+	for (s = runs; s < runs + nitems(runs); s++) {
+		if (s->address == address)
+			return s;
+		if (s->heard < oldest->heard)
+			oldest = s;
 	}
-	*oldest = (struct run){ address, now, false };
+	*oldest = (struct submitter){ address, now, false };
 	return oldest;
 }
 
 void
 run_heard(int64_t address, bool over, int64_t now)
 {
-	struct run *r = find(address, now);
+	struct submitter *s = find(address, now);
 
-	r->heard = now;
-	r->over |= over;
+	s->heard = now;
+	s->over |= over;
 }
 
 bool
@@ -43,10 +43,10 @@ run_over(int64_t address, int64_t now)
 bool
 run_abandoned(int64_t address, const struct machine *m)
 {
-	const struct run *r = find(address, m->now);
+	const struct submitter *s = find(address, m->now);
 
-	return r->over ||
-	    (m->now - r->heard > ABANDONED && m->bus.up_since != 0 &&
+	return s->over ||
+	    (m->now - s->heard > ABANDONED && m->bus.up_since != 0 &&
 		m->now - m->bus.up_since > ABANDONED &&
 		!bus_stalled(&m->bus, m->now));
 }

@@ -7,6 +7,7 @@
 #include <poll.h>
 #include <signal.h>
 
+#include "proc/signals.h"
 #include "serve.h"
 
 struct loop {
@@ -25,20 +26,16 @@ static int
 take_greeting(struct machine *m, const char *line, size_t len)
 {
 	const struct json *greeting = json_parse(&m->doc, line, len, 0);
-	const struct json *pin = json_get(greeting, "pin");
-	struct buf hash = { 0 };
-	long long n;
+	const struct json *hash = pin_hash(json_get(greeting, "pin"));
 
-	if (json_integer(json_get(greeting, "workers"), 1, WORKERS_MAX, &n) ==
-		0 &&
-	    json_string(json_get(pin, "hash"), &hash) == 0) {
-		buf_add(&m->greeting, line, len);
-		feed_init(&m->jobs, &m->bus, K_JOBS, hash.data);
-		feed_tend(&m->jobs, false, m->now);
-		m->workers = m->greeting.failed ? 0 : (size_t)n;
-	}
-	buf_free(&hash);
-	return m->workers > 0 ? 0 : -1;
+	buf_add(&m->greeting, line, len);
+	m->workers = (size_t)json_number(
+	    json_get(greeting, "workers"), 1, CLAIMED_WORKERS_MAX, 0);
+	if (m->workers == 0 || hash == NULL)
+		return -1;
+	feed_init(&m->jobs, &m->bus, K_JOBS, string_of(hash));
+	feed_tend(&m->jobs, false, m->now);
+	return 0;
 }
 
 /*
@@ -52,18 +49,20 @@ lose_broker(struct loop *s)
 	int status = child_wait(&m->broker);
 	const char *why = "broken";
 
-	m->leaving |= caught_signal(s->signals) != 0;
+	m->leaving |= signals_take() != 0;
 	if (m->leaving)
-		why = halted ? why : "asked";
+		why = stopping() ? why : "asked";
 	else if (status == EXIT_USAGE && m->workers == 0)
-		halted = EXIT_USAGE;
-	else if (status > 128) {
-		if (status != 128 + SIGTERM && status != 128 + SIGINT)
+		stop_quietly(EXIT_USAGE);
+	else if (status > EXIT_SIGNAL(0)) {
+		if (status != EXIT_SIGNAL(SIGTERM) &&
+		    status != EXIT_SIGNAL(SIGINT))
 			why = "killed";
-		halt(EXIT_MACHINE, "broker: %s; its jobs go back to the queue",
-		    strsignal(status - 128));
+		stop_once(EXIT_MACHINE,
+		    "broker: %s; its jobs go back to the queue",
+		    strsignal(status - EXIT_SIGNAL(0)));
 	} else
-		halt(EXIT_MACHINE,
+		stop_once(EXIT_MACHINE,
 		    "broker stopped with status %d; any jobs go back to the queue",
 		    status);
 	m->leaving = true;
@@ -71,7 +70,7 @@ lose_broker(struct loop *s)
 	buf_printf(bus_compose(&m->bus),
 	    "{\"machine\":%" PRId64 ",\"why\":\"%s\"}", m->bus.address, why);
 	bus_tell(&m->bus, EVERYONE, K_LEFT, 0);
-	tasks_return(m);
+	assignments_return(m);
 }
 
 static void
@@ -96,8 +95,8 @@ read_broker(struct loop *s)
 	while ((result = lines_next(in, &line, &len)) != LINE_AGAIN)
 		if (result != LINE_READY ||
 		    (m->workers == 0 ? take_greeting(m, line, len) :
-				       task_judged(m, line, len)) == -1)
-			halt(EXIT_MACHINE,
+				       assignment_judged(m, line, len)) == -1)
+			stop_once(EXIT_MACHINE,
 			    "broker wrote something other than a verdict");
 }
 
@@ -119,19 +118,18 @@ static void
 answer_roll(struct machine *m, int64_t run)
 {
 	struct buf *head = bus_compose(&m->bus);
-	const struct task *t;
-	const char *comma = "";
+	const struct assignment *a;
 
 	buf_printf(head,
 	    "{\"machine\":%" PRId64
 	    ",\"pin\":\"%s\",\"workers\":%zu,\"held\":[",
 	    m->bus.address, m->jobs.consumer,
 	    trouble(m) == NULL && !m->leaving ? m->workers : 0);
-	TAILQ_FOREACH(t, &m->tasks, link)
-		if (t->run == run && t->stage >= RUNNING &&
+	TAILQ_FOREACH(a, &m->assignments, link)
+		if (a->run == run && a->stage >= RUNNING &&
 		    head->len < m->bus.piece) {
-			buf_printf(head, "%s%" PRId64, comma, t->job);
-			comma = ",";
+			json_put_comma(head);
+			buf_printf(head, "%" PRId64, a->job);
 		}
 	buf_puts(head, "]}");
 	bus_tell(&m->bus, run, K_HERE, 0);
@@ -148,13 +146,13 @@ read_letter(struct machine *m, const struct letter *l)
 		break;
 	case K_ITEM:
 		feed_count(&m->jobs);
-		task_take(m, l);
+		assignment_take(m, l);
 		break;
 	case K_GRANT:
-		task_granted(m, l);
+		assignment_granted(m, l);
 		break;
 	case K_STORED:
-		task_stored(m, l);
+		assignment_stored(m, l);
 		break;
 	case K_ROLL:
 		if ((run = letter_number(l, "run")) > 0) {
@@ -184,8 +182,9 @@ announce(struct loop *s)
 		    m->jobs.consumer);
 	else if (why != NULL && s->serving)
 		warnx("%s: %s (still trying)", o->server, why);
-	else if (why != NULL && !s->served && m->now - s->started > o->wait)
-		halt(EXIT_MACHINE, "%s: %s", o->server, why);
+	else if (why != NULL && !s->served &&
+	    m->now - s->started > o->wait * 1000)
+		stop_once(EXIT_MACHINE, "%s: %s", o->server, why);
 	s->served |= s->serving = why == NULL;
 }
 
@@ -204,7 +203,7 @@ tick(struct loop *s)
 	if (m->workers > 0) {
 		feed_tend(&m->jobs, reconnected, m->now);
 		if (!m->leaving)
-			tasks_tend(m, reconnected);
+			assignments_tend(m, reconnected);
 	}
 }
 
@@ -216,7 +215,7 @@ static size_t
 room(const struct loop *s)
 {
 	const struct machine *m = &s->m;
-	size_t held = tasks_unjudged(m), spare = s->pace / 2;
+	size_t held = assignments_unjudged(m), spare = s->pace / 2;
 	size_t limit = m->workers + (spare < m->workers ? spare : m->workers);
 
 	if (m->leaving || m->stuck_since != 0 || held >= limit)
@@ -231,14 +230,13 @@ turn(struct loop *s)
 	struct child *c = &m->broker;
 	struct pollfd p[] = { { s->signals, POLLIN, 0 }, { c->out, POLLIN, 0 },
 		{ m->bus.bell, POLLIN, 0 },
-		{ c->plans.len > 0 ? c->in : -1, POLLOUT, 0 } };
+		{ outbox_pending(&c->plans) > 0 ? c->in : -1, POLLOUT, 0 } };
 	struct letter l;
 
 	poll(p, nitems(p),
 	    s->next_tick > m->now ? (int)(s->next_tick - m->now) : 0);
 	m->now = now_ms();
-	if (p[0].revents != 0 && caught_signal(s->signals) != 0)
-		m->leaving = true;
+	m->leaving |= signals_take() != 0;
 	if (p[1].revents != 0)
 		read_broker(s);
 	while (bus_take(&m->bus, &l, m->now))
@@ -247,7 +245,7 @@ turn(struct loop *s)
 	if (m->now >= s->next_tick)
 		tick(s);
 	announce(s);
-	if ((m->leaving |= halted != 0))
+	if ((m->leaving |= stopping()))
 		child_stop(c);
 	child_write(c);
 	if (m->workers > 0)
@@ -263,7 +261,7 @@ finished(const struct loop *s)
 	if (m->broker.minder != 0)
 		return false;
 	return m->now >= s->deadline || m->bus.up_since == 0 ||
-	    (TAILQ_EMPTY(&m->tasks) &&
+	    (TAILQ_EMPTY(&m->assignments) &&
 		(m->jobs.asked == 0 || m->now >= m->jobs.round_end));
 }
 
@@ -272,20 +270,21 @@ serve(const struct options *o)
 {
 	static struct loop s;
 	struct machine *m = &s.m;
+	int failure;
 
-	TAILQ_INIT(&m->tasks);
+	TAILQ_INIT(&m->assignments);
 	strlcpy(m->trouble, "JetStream stores no verdicts", sizeof(m->trouble));
-	if ((s.signals = catch_signals()) == -1 ||
-	    child_start(&m->broker, o->broker) == -1)
+	s.signals = signals_hold(SIGNALS_STOP);
+	if (child_start(&m->broker, o->broker.v) == -1)
 		return EXIT_MACHINE;
-	if ((halted = bus_open(&m->bus, o, K_ROLL)) != 0) {
+	if ((failure = bus_open(&m->bus, o, K_ROLL)) != 0) {
 		child_stop(&m->broker);
 		child_wait(&m->broker);
-		return halted;
+		return failure;
 	}
 	s.started = m->now = now_ms();
 	while (!finished(&s))
 		turn(&s);
 	bus_close(&m->bus);
-	return halted;
+	return stop_status();
 }

@@ -17,8 +17,9 @@ enum stage {
 	REPORTING  /* the verdict is being stored, a piece at a time */
 };
 
-struct task {
-	TAILQ_ENTRY(task) link;
+/* A job that the queue has given to this machine. */
+struct assignment {
+	TAILQ_ENTRY(assignment) link;
 	enum stage stage;
 	int64_t run;
 	int64_t job;
@@ -42,21 +43,21 @@ struct machine {
 	int64_t now;
 	bool leaving;
 
-	TAILQ_HEAD(, task) tasks;
+	TAILQ_HEAD(, assignment) assignments;
 	size_t finished;     /* in this beat */
 	int64_t stuck_since; /* when storing verdicts began to fail, or 0 */
 	char trouble[256];   /* ... and why */
 	struct json_doc doc;
 };
 
-/* task.c */
-void task_take(struct machine *, const struct letter *);
-void task_granted(struct machine *, const struct letter *);
-int task_judged(struct machine *, const char *, size_t);
-void task_stored(struct machine *, const struct letter *);
-void tasks_tend(struct machine *, bool);
-void tasks_return(struct machine *);
-size_t tasks_unjudged(const struct machine *);
+/* assignment.c */
+void assignment_take(struct machine *, const struct letter *);
+void assignment_granted(struct machine *, const struct letter *);
+int assignment_judged(struct machine *, const char *, size_t);
+void assignment_stored(struct machine *, const struct letter *);
+void assignments_tend(struct machine *, bool);
+void assignments_return(struct machine *);
+size_t assignments_unjudged(const struct machine *);
 
 /* runs.c */
 void run_heard(int64_t, bool, int64_t);

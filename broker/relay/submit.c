@@ -6,29 +6,21 @@
 #include <err.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
-#include "io.h"
+#include "base/io.h"
+#include "proc/signals.h"
 #include "submit.h"
 
 #define HASTE 10 /* ms between ticks, for the first beat */
 
-/* Stands in for a line that no broker would read to its end. */
-#define TOO_LONG "(too long)"
-
 struct loop {
 	struct run r;
 	int signals;
-	int stopped_by;
 	struct lines input;
 	enum line state; /* LINE_READY: there may be more lines in hand */
 	int64_t lines;
-	size_t written; /* of the output */
-	size_t gulp;	/* what can be written without blocking */
 	int64_t started;
 	int64_t next_tick;
 	int64_t next_roll;
@@ -74,11 +66,10 @@ watch(struct loop *s)
 		(s->state != LINE_READY || !window_has_room(r)))) {
 		s->troubled = r->now;
 		s->warned = false;
-	} else if (r->now - s->troubled >= o->wait)
-		halt(EXIT_MACHINE, "%s: %s", o->server, why);
+	} else if (r->now - s->troubled >= o->wait * 1000)
+		stop_once(EXIT_MACHINE, "%s: %s", o->server, why);
 	else if (r->now - s->troubled >= QUIET && !s->warned) {
-		warnx("%s: %s (trying for %" PRId64 " s)", o->server, why,
-		    o->wait / 1000);
+		warnx("%s: %s (trying for %lld s)", o->server, why, o->wait);
 		s->warned = true;
 	}
 }
@@ -145,7 +136,7 @@ read_input(struct loop *s)
 	ssize_t n = lines_fill(&s->input, STDIN_FILENO);
 
 	if (n == -1 && errno != EAGAIN && errno != EINTR)
-		halt(EXIT_MACHINE, "standard input: %s", strerror(errno));
+		stop_once(EXIT_MACHINE, "standard input: %s", strerror(errno));
 	else if (n == 0 && s->input.in.len == 0)
 		s->state = LINE_END;
 	else
@@ -157,105 +148,71 @@ take_lines(struct loop *s)
 {
 	struct run *r = &s->r;
 	const char *line;
-	size_t len;
+	size_t len = 0;
 
-	while (s->state == LINE_READY && !halted && window_has_room(r) &&
+	while (s->state == LINE_READY && !stopping() && window_has_room(r) &&
 	    trouble(r) == NULL) {
 		s->state = lines_next(&s->input, &line, &len);
 		if (s->state == LINE_TOO_LONG) {
 			s->state = LINE_READY;
-			len = strlen(line = TOO_LONG);
+			line = NULL;
 		}
 		if (s->state != LINE_READY)
 			break;
 		s->lines++;
-		if (strspn(line, " \t\r") < len)
+		if (line == NULL || !line_is_blank(line, len))
 			window_add(r, s->lines, line, len);
 	}
 }
 
-/*
- * A slow reader must not keep us from answering the machines, and the flags
- * of standard output are not ours to change: so write what poll(2) promises.
- */
+/* A slow reader must not keep us from answering the machines. */
 static void
-write_output(struct loop *s, int timeout)
+write_output(struct run *r, int64_t patience)
 {
-	struct pollfd p = { STDOUT_FILENO, POLLOUT, 0 };
-	struct buf *out = &s->r.output;
-	size_t len;
-	ssize_t n;
-
-	while ((len = out->len - s->written) > 0 && poll(&p, 1, timeout) == 1)
-		if ((n = write(p.fd, out->data + s->written,
-			 len < s->gulp ? len : s->gulp)) != -1)
-			s->written += (size_t)n;
-		else if (errno != EAGAIN && errno != EINTR) {
-			halt(EXIT_MACHINE, "standard output: %s",
-			    strerror(errno));
-			s->written = out->len;
-		}
-	if (s->written > out->len / 2) {
-		buf_drop(out, s->written);
-		s->written = 0;
-	}
+	if (outbox_write_lines(&r->output, STDOUT_FILENO, patience) == 0)
+		return;
+	stop_once(EXIT_MACHINE, "standard output: %s", strerror(errno));
+	outbox_free(&r->output);
 }
 
 static void
 turn(struct loop *s)
 {
 	struct run *r = &s->r;
-	bool owing = r->unsettled > 0 || r->output.len > 0;
+	bool owing = r->unsettled > 0 || outbox_pending(&r->output) > 0;
 	struct pollfd p[] = { { s->signals, POLLIN, 0 },
 		{ s->state == LINE_AGAIN ? STDIN_FILENO : -1, POLLIN, 0 },
-		{ owing ? STDOUT_FILENO : -1, r->output.len > 0 ? POLLOUT : 0,
-		    0 },
+		{ owing ? STDOUT_FILENO : -1,
+		    outbox_pending(&r->output) > 0 ? POLLOUT : 0, 0 },
 		{ r->bus.bell, POLLIN, 0 } };
 	struct letter l;
 
 	poll(p, nitems(p),
 	    s->next_tick > r->now ? (int)(s->next_tick - r->now) : 0);
 	r->now = now_ms();
-	if (p[0].revents != 0)
-		s->stopped_by = caught_signal(s->signals);
 	if (p[1].revents != 0)
 		read_input(s);
 	else if ((p[2].revents & ~POLLOUT) != 0)
-		halt(EXIT_MACHINE, "standard output: %s", strerror(EPIPE));
-	while (!halted && bus_take(&r->bus, &l, r->now))
+		stop_once(EXIT_MACHINE, "standard output: %s", strerror(EPIPE));
+	while (!stopping() && bus_take(&r->bus, &l, r->now))
 		read_letter(r, &l);
 	if (r->now >= s->next_tick)
 		tick(s);
-	write_output(s, 0);
+	write_output(r, 0);
 	take_lines(s);
 	feed_pull(&r->verdicts, SIZE_MAX, r->now);
-}
-
-/* Like broker, die of the signal that stopped us. */
-static int
-die_of(int number)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, number);
-	signal(number, SIG_DFL);
-	pthread_sigmask(SIG_UNBLOCK, &set, NULL);
-	raise(number);
-	return 128 + number;
 }
 
 static int
 status(const struct loop *s)
 {
-	if (s->r.imports_failed && !s->r.imports_loaded && s->stopped_by == 0)
-		halt(EXIT_MACHINE,
+	if (s->r.imports_failed && !s->r.imports_loaded && signals_take() == 0)
+		stop_once(EXIT_MACHINE,
 		    "no import set would load; give relay serve the project "
 		    "that has them, with -C");
-	if (halted)
-		return halted;
-	if (s->stopped_by != 0)
-		return die_of(s->stopped_by);
+	if (stopping())
+		return stop_status();
+	signals_obey();
 	return s->r.any_error ? EXIT_JOB_ERROR : 0;
 }
 
@@ -265,29 +222,27 @@ submit(const struct options *o)
 	static struct loop s = { .input.max = PLAN_MAX, .state = LINE_AGAIN };
 	struct run *r = &s.r;
 	struct stat st;
-	char name[24];
+	int failure;
 
 	if (fstat(STDIN_FILENO, &st) == -1 || fstat(STDOUT_FILENO, &st) == -1) {
 		warn("standard input or output");
 		return EXIT_MACHINE;
 	}
-	s.gulp = S_ISREG(st.st_mode) ? SSIZE_MAX : PIPE_BUF;
-	if ((s.signals = catch_signals()) == -1)
-		return EXIT_MACHINE;
-	if ((halted = bus_open(&r->bus, o, K_LEFT)) != 0)
-		return halted;
+	s.signals = signals_hold(SIGNALS_STOP);
+	if ((failure = bus_open(&r->bus, o, K_LEFT)) != 0)
+		return failure;
 	TAILQ_INIT(&r->window);
 	strlcpy(r->pin, o->pin != NULL ? o->pin : "", sizeof(r->pin));
 	strlcpy(r->trouble, "JetStream stores no jobs", sizeof(r->trouble));
-	snprintf(name, sizeof(name), "%" PRId64, r->bus.address);
-	feed_init(&r->verdicts, &r->bus, K_VERDICTS, name);
+	feed_init(&r->verdicts, &r->bus, K_VERDICTS,
+	    format("%" PRId64, r->bus.address));
 	s.next_tick = s.troubled = s.started = r->now = now_ms();
-	while (!halted && s.stopped_by == 0 &&
-	    (s.state != LINE_END || r->unsettled > 0 || r->output.len > 0 ||
-		r->bus.connection == NULL))
+	while (!stopping() && signals_take() == 0 &&
+	    (s.state != LINE_END || r->unsettled > 0 ||
+		outbox_pending(&r->output) > 0 || r->bus.connection == NULL))
 		turn(&s);
 	withdraw(r);
 	collect_gaps(r);
-	write_output(&s, s.stopped_by != 0 ? QUIET : -1);
+	write_output(r, signals_take() != 0 ? QUIET : NEVER);
 	return status(&s);
 }

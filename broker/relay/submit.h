@@ -4,9 +4,10 @@
 #define SUBMIT_H
 
 #include <bsd/sys/queue.h>
+#include <bsd/sys/tree.h>
 
+#include "base/outbox.h"
 #include "feed.h"
-#include "hash.h"
 
 /* A verdict that is arriving in pieces.  Two machines may both send one. */
 struct draft {
@@ -15,15 +16,14 @@ struct draft {
 	struct buf text;
 };
 
-struct job {
-	TAILQ_ENTRY(job) link;
-	LIST_ENTRY(job) bucket;
-	int64_t number;	  /* its line in the input */
-	struct buf text;  /* the plan, and once it is settled the verdict */
-	struct json code; /* within the plan; zeroes if it has none */
+/* A job, from its line of input to its verdict. */
+struct submission {
+	TAILQ_ENTRY(submission) link;
+	RB_ENTRY(submission) node;
+	int64_t number;	 /* its line in the input */
+	struct buf text; /* the plan, and once it is settled the verdict */
 	bool settled;
 	bool judgeable; /* the gate let it through */
-	bool nameless;	/* so its id is its number */
 	SLIST_HEAD(, draft) drafts;
 
 	int64_t sequence; /* in the stream; 0 until it is stored */
@@ -36,7 +36,7 @@ struct job {
 	int breakdowns;	  /* of brokers that had it */
 };
 
-enum fate {
+enum presence {
 	PRESENT,
 	LEFT,
 	BROKEN,
@@ -51,11 +51,12 @@ struct run {
 	size_t workers;	     /* that have it */
 	int64_t now;
 
-	TAILQ_HEAD(, job) window; /* in the order of the input */
-	LIST_HEAD(, job) buckets[4096];
+	TAILQ_HEAD(, submission) window; /* in the order of the input */
+	RB_HEAD(by_number, submission)
+	open; /* those of them that are unsettled */
 	size_t unsettled;
-	size_t bytes;	   /* of text in the window */
-	struct buf output; /* verdicts to be written */
+	size_t bytes;	      /* of text in the window */
+	struct outbox output; /* verdicts to be written */
 	struct json_doc doc;
 
 	int64_t stuck_since; /* when storing jobs began to fail, or 0 */
@@ -69,14 +70,14 @@ struct run {
 /* window.c */
 bool window_has_room(const struct run *);
 void window_add(struct run *, int64_t, const char *, size_t);
-struct job *window_find(const struct run *, int64_t);
+struct submission *window_find(struct run *, int64_t);
 void window_stored(struct run *, const struct letter *);
 void window_tend(struct run *, bool);
-void window_settle(struct run *, struct job *, struct buf);
+void window_settle(struct run *, struct submission *, struct buf);
 
 /* collect.c */
-void collect_own(struct run *, struct job *, const char *, const char *,
-    const struct json *);
+void collect_own(struct run *, struct submission *, const char *, const char *,
+    const char *, const struct json *);
 void collect_gaps(struct run *);
 void collect_piece(struct run *, const struct letter *);
 
@@ -91,7 +92,7 @@ void roster_call(struct run *, bool);
 void roster_here(struct run *, const struct letter *);
 void roster_left(struct run *, const struct letter *);
 void roster_tend(struct run *);
-enum fate roster_fate(const struct run *, int64_t);
+enum presence roster_presence(const struct run *, int64_t);
 const char *roster_trouble(const struct run *);
 
 #endif

@@ -2,36 +2,38 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "submit.h"
 
 #define WINDOW_BYTES (256 * MIB)
 #define LOSSES_MAX 8
 
+static int
+compare(const struct submission *a, const struct submission *b)
+{
+	return (a->number > b->number) - (a->number < b->number);
+}
+
+RB_GENERATE_PRIVATE(by_number, submission, node, compare)
+
 /* Enough to keep every worker busy, and little enough to share the queue. */
 bool
 window_has_room(const struct run *r)
 {
 	return r->unsettled < 64 + 4 * r->workers && r->bytes < WINDOW_BYTES &&
-	    r->output.len < MIB;
+	    outbox_pending(&r->output) < MIB;
 }
 
-struct job *
-window_find(const struct run *r, int64_t number)
+struct submission *
+window_find(struct run *r, int64_t number)
 {
-	struct job *j;
-
-	LIST_FOREACH(
-	    j, &r->buckets[(size_t)number % nitems(r->buckets)], bucket)
-		if (j->number == number)
-			break;
-	return j;
+	return RB_FIND(
+	    by_number, &r->open, &(struct submission){ .number = number });
 }
 
 /* A large plan stays here, and the machine that takes the job asks for it. */
 static void
-send_job(struct run *r, struct job *j)
+send_job(struct run *r, struct submission *j)
 {
 	j->sequence = 0;
 	j->due = r->now + QUIET;
@@ -43,39 +45,23 @@ send_job(struct run *r, struct job *j)
 	feed_store_job(&r->jobs, j->number);
 }
 
-/* Broker is the one to say what is wrong with a line, so all are sent. */
-static void
-take_plan(struct run *r, struct job *j, const char *line, size_t len)
-{
-	const struct json *code, *id, *plan;
-
-	buf_add(&j->text, line, len);
-	plan = json_parse(&r->doc, buf_str(&j->text), j->text.len, 0);
-	j->text.failed |= plan == NULL && r->doc.no_memory;
-	id = json_get(plan, "id");
-	j->nameless = !json_is(id, JSON_STRING) && !json_is(id, JSON_NUMBER);
-	j->judgeable =
-	    json_get(plan, "plan") != NULL && json_get(plan, "verdict") == NULL;
-	if (json_is(code = json_get(plan, "code"), JSON_STRING))
-		j->code = *code;
-}
-
+/*
+ * "line" is NULL for one that is too long.  One that is no plan is sent too, as
+ * a refusal, for a broker to record.
+ */
 void
 window_add(struct run *r, int64_t number, const char *line, size_t len)
 {
-	struct job *j;
+	struct submission *j = need(calloc(1, sizeof(*j)));
+	struct plan plan;
 
-	if ((j = calloc(1, sizeof(*j))) != NULL)
-		take_plan(r, j, line, len);
-	if (j == NULL || j->text.failed) {
-		halt(EXIT_MACHINE, "line %" PRId64 ": out of memory", number);
-		free(j);
-		return;
-	}
+	plan_admit(&j->text, line, len, (uint64_t)number, r->bus.options->code);
+	plan_read(&plan,
+	    json_parse(&r->doc, j->text.data, j->text.len, JSON_WRAPPED));
+	j->judgeable = plan.work != NULL;
 	j->number = number;
 	TAILQ_INSERT_TAIL(&r->window, j, link);
-	LIST_INSERT_HEAD(
-	    &r->buckets[(size_t)number % nitems(r->buckets)], j, bucket);
+	RB_INSERT(by_number, &r->open, j);
 	r->unsettled++;
 	r->bytes += j->text.len;
 	send_job(r, j);
@@ -84,7 +70,7 @@ window_add(struct run *r, int64_t number, const char *line, size_t len)
 void
 window_stored(struct run *r, const struct letter *l)
 {
-	struct job *j = window_find(r, l->number);
+	struct submission *j = window_find(r, l->number);
 	int64_t sequence = letter_number(l, "seq");
 
 	if (j == NULL || j->sequence != 0)
@@ -102,7 +88,7 @@ window_stored(struct run *r, const struct letter *l)
 
 /* The queue is done with it, and no machine is at work on it. */
 static bool
-has_vanished(const struct run *r, const struct job *j)
+has_vanished(const struct run *r, const struct submission *j)
 {
 	return feed_ready(&r->jobs, r->now) && r->jobs.seen > j->stored &&
 	    (r->jobs.empty || j->sequence <= r->jobs.floor) &&
@@ -111,7 +97,7 @@ has_vanished(const struct run *r, const struct job *j)
 
 /* Before a job is taken for lost, its verdict gets time to be redelivered. */
 static void
-watch_stored(struct run *r, struct job *j)
+watch_stored(struct run *r, struct submission *j)
 {
 	if (!has_vanished(r, j) || !feed_ready(&r->verdicts, r->now))
 		j->due = 0;
@@ -122,7 +108,7 @@ watch_stored(struct run *r, struct job *j)
 	else if (++j->losses <= LOSSES_MAX)
 		send_job(r, j);
 	else
-		halt(EXIT_MACHINE,
+		stop_once(EXIT_MACHINE,
 		    "%s: the queue keeps losing jobs; see the server's log",
 		    r->bus.options->server);
 }
@@ -131,7 +117,7 @@ watch_stored(struct run *r, struct job *j)
 void
 window_tend(struct run *r, bool reconnected)
 {
-	struct job *j;
+	struct submission *j;
 	bool unstored = false;
 
 	TAILQ_FOREACH(j, &r->window, link) {
@@ -151,12 +137,10 @@ window_tend(struct run *r, bool reconnected)
 }
 
 static void
-emit(struct run *r, struct job *j)
+emit(struct run *r, struct submission *j)
 {
-	buf_add(&r->output, j->text.data, j->text.len);
-	buf_putc(&r->output, '\n');
-	if (r->output.failed)
-		halt(EXIT_MACHINE, "out of memory for verdicts");
+	buf_add(&r->output.buf, j->text.data, j->text.len);
+	buf_putc(&r->output.buf, '\n');
 	TAILQ_REMOVE(&r->window, j, link);
 	r->bytes -= j->text.len;
 	buf_free(&j->text);
@@ -167,7 +151,7 @@ emit(struct run *r, struct job *j)
 static void
 emit_in_order(struct run *r)
 {
-	struct job *j, *next;
+	struct submission *j, *next;
 
 	TAILQ_FOREACH_SAFE(j, &r->window, link, next) {
 		if (!j->settled)
@@ -176,10 +160,9 @@ emit_in_order(struct run *r)
 	}
 }
 
-/* Takes over the verdict.  From here on the job is not found: it has but one.
- */
+/* Takes over the verdict.  The job is found no more, so it gets no second. */
 void
-window_settle(struct run *r, struct job *j, struct buf text)
+window_settle(struct run *r, struct submission *j, struct buf text)
 {
 	struct draft *d;
 
@@ -188,16 +171,14 @@ window_settle(struct run *r, struct job *j, struct buf text)
 		buf_free(&d->text);
 		free(d);
 	}
-	LIST_REMOVE(j, bucket);
+	RB_REMOVE(by_number, &r->open, j);
 	r->bytes += text.len - j->text.len;
 	buf_free(&j->text);
 	j->text = text;
 	j->settled = true;
 	r->unsettled--;
 	r->progress = r->now;
-	if (text.failed)
-		halt(EXIT_MACHINE, "out of memory for verdicts");
-	else if (r->bus.options->keep_order)
+	if (r->bus.options->keep_order)
 		emit_in_order(r);
 	else
 		emit(r, j);

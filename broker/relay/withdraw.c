@@ -2,7 +2,7 @@
 
 #include <poll.h>
 
-#include "io.h"
+#include "base/io.h"
 #include "submit.h"
 
 /* The sequence of the run's last stored verdict; 0 for none, or no answer. */
@@ -13,7 +13,6 @@ last_verdict(struct run *r)
 	const struct json *found;
 	struct letter l;
 	int64_t deadline = now_ms() + BEAT;
-	long long n;
 
 	feed_find_last(&r->verdicts);
 	while ((r->now = now_ms()) < deadline)
@@ -21,8 +20,7 @@ last_verdict(struct run *r)
 			poll(&bell, 1, (int)(deadline - r->now));
 		else if (l.kind == K_LEFTOVER) {
 			found = json_get(json_get(l.head, "message"), "seq");
-			return json_integer(found, 1, INT64_MAX, &n) == 0 ? n :
-									    0;
+			return json_number(found, 1, INT64_MAX, 0);
 		}
 	return 0;
 }
@@ -45,7 +43,7 @@ remove_verdicts(struct run *r)
 void
 withdraw(struct run *r)
 {
-	const struct job *j;
+	const struct submission *j;
 
 	TAILQ_FOREACH(j, &r->window, link)
 		if (!j->settled && j->sequence != 0)

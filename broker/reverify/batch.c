@@ -1,5 +1,5 @@
 /*
- * Some jobs of one lane, through lexgate and broker.  Nothing is believed
+ * Some jobs of one group, through lexgate and broker.  Nothing is believed
  * until broker has ended well: a toolchain that is broken flips nothing.
  */
 
@@ -8,10 +8,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plain.h"
-#include "proofgate.h"
+#include "proc/spawn.h"
 #include "reverify.h"
-#include "verdict.h"
 
 #define BATCH_BYTES (64 * MIB) /* of jobs */
 
@@ -19,8 +17,8 @@
  * Broker takes it for a broken toolchain when no import set loads.  A batch
  * of problems that never did load gets this job, to show the difference.
  */
-static const char witness[] =
-    "{\"id\":\"witness\",\"statement\":\"theorem t : True := by sorry\","
+static const char control[] =
+    "{\"id\":\"control\",\"statement\":\"theorem t : True := by sorry\","
     "\"proof\":\"theorem t : True := trivial\"}\n";
 
 /* A job's id, as lexgate and broker see it, is its place in the batch. */
@@ -32,8 +30,8 @@ struct item {
 };
 
 struct batch {
-	struct run *run;
-	struct lane *lane;
+	struct review *review;
+	struct group *group;
 	struct item *items;
 	size_t count;
 	struct json_doc doc;
@@ -43,14 +41,14 @@ struct batch {
 static void
 give_up(struct batch *b, const char *why)
 {
-	fault(b->run, EXIT_MACHINE, "%s; jobs were left unchecked", why);
-	b->lane->broken = true;
+	stop(EXIT_MACHINE, "%s; jobs were left unchecked", why);
+	b->group->broken = true;
 }
 
 static bool
 sound(const struct batch *b)
 {
-	return !b->lane->broken && b->run->store.status == 0;
+	return !b->group->broken && b->review->store.status == 0;
 }
 
 /*
@@ -89,7 +87,7 @@ put_unescaped(struct buf *out, const char *p, size_t len)
 static void
 fetch(struct batch *b, struct check **checks, size_t count, int fd)
 {
-	struct store *s = &b->run->store;
+	struct store *s = &b->review->store;
 	struct buf jobs = { 0 };
 	struct item *item;
 	const struct json *job, *reply;
@@ -98,8 +96,8 @@ fetch(struct batch *b, struct check **checks, size_t count, int fd)
 		item = &b->items[b->count];
 		item->check = checks[b->count];
 		item->check->taken = true;
-		buf_printf(store_request(s, "fetch"), ",\"verdict\":%lld",
-		    (long long)item->check->last);
+		json_add_number(
+		    store_request(s, "fetch"), "verdict", item->check->last);
 		if ((job = json_get(reply = store_ask(s), "job")) == NULL)
 			break;
 		json_put_raw(&item->was, json_get(reply, "was"));
@@ -107,9 +105,9 @@ fetch(struct batch *b, struct check **checks, size_t count, int fd)
 		json_put_key(&jobs, "id");
 		buf_printf(&jobs, "%zu}\n", b->count++);
 	}
-	buf_puts(&jobs, witness);
-	if (jobs.failed || write_all(fd, jobs.data, jobs.len) == -1)
-		give_up(b, strerror(jobs.failed ? ENOMEM : errno));
+	buf_puts(&jobs, control);
+	if (write_all(fd, jobs.data, jobs.len) == -1)
+		give_up(b, strerror(errno));
 	buf_free(&jobs);
 }
 
@@ -126,8 +124,9 @@ collect(struct batch *b, int fd, bool verdicts)
 
 	while (lines_read(&in, fd, &line, &len) == LINE_READY) {
 		v = json_parse(&b->doc, line, len, JSON_WRAPPED);
-		if (json_integer(json_get(v, "id"), 0, (long long)b->count - 1,
-			&id) == -1)
+		id = json_number(
+		    json_get(v, "id"), 0, (long long)b->count - 1, -1);
+		if (id == -1)
 			continue;
 		slot = verdicts ? &b->items[id].verdict : &b->items[id].plan;
 		n += slot->len == 0;
@@ -144,42 +143,49 @@ parse(struct json_doc *doc, const struct buf *text)
 	return json_parse(doc, text->data, text->len, JSON_WRAPPED);
 }
 
+static struct verdict
+view(struct json_doc *doc, const struct buf *text)
+{
+	struct verdict v;
+
+	verdict_read(&v, parse(doc, text));
+	return v;
+}
+
 /* One verdict that tells of a sick machine puts all the others in doubt. */
 static void
 examine(struct batch *b, const struct item *item)
 {
-	const struct json *v = parse(&b->doc, &item->verdict);
-	const struct json *message = json_first(json_get(v, "messages"));
+	struct verdict v = view(&b->doc, &item->verdict);
 	struct buf why = { 0 };
 
-	if (item->was.failed || item->plan.failed ||
-	    verdict_check(v) == VERDICT_INVALID)
+	if (v.kind == VERDICT_INVALID)
 		give_up(b, "a verdict cannot be read");
-	else if (!json_streq(
-		     json_get(json_get(v, "pin"), "hash"), b->lane->pin.data))
+	else if (!pin_is(v.pin, b->group->pin))
 		give_up(b, "the pin changed during the run");
-	else if (json_streq(
-		     json_first(json_get(v, "reasons")), "infrastructure")) {
+	else if (verdict_has_reason(&v, "infrastructure")) {
 		buf_puts(&why, "the machine is at fault: ");
-		plain_put_value(&why, json_get(message, "data"), KIB);
-		give_up(b, buf_str(&why));
+		message_first_error(v.messages, &why);
+		give_up(b, format("%.1024s", buf_str(&why)));
 	}
 	buf_free(&why);
 }
 
-/* Drop the witness, whose plan is the last, unless it is needed. */
+/* Drop the control, whose plan is the last, unless it is needed. */
 static int
-dismiss_witness(struct batch *b, int plans)
+drop_control(struct batch *b, int plans)
 {
 	const struct item *item;
+	struct plan plan;
 	bool needed = true;
 	off_t size = 0;
 
 	for (item = b->items; item < b->items + b->count; item++) {
 		size += (off_t)item->plan.len + 1;
-		if (needed && json_get(parse(&b->doc, &item->plan), "plan"))
-			needed = verdict_check(parse(
-				     &b->was_doc, &item->was)) == VERDICT_ERROR;
+		plan_read(&plan, parse(&b->doc, &item->plan));
+		if (plan.work != NULL)
+			needed &=
+			    view(&b->was_doc, &item->was).kind == VERDICT_ERROR;
 	}
 	return needed ? 0 : ftruncate(plans, size);
 }
@@ -187,17 +193,17 @@ dismiss_witness(struct batch *b, int plans)
 static void
 judge(struct batch *b, int jobs, int plans, int verdicts)
 {
-	struct run *r = b->run;
+	struct review *r = b->review;
 	size_t i;
 
-	if (run_lexgate(r, b->lane, jobs, plans) == -1 || r->over)
+	if (run_lexgate(r, b->group, jobs, plans) == -1 || r->over)
 		return;
 	if (collect(b, plans, false) != b->count ||
-	    dismiss_witness(b, plans) == -1) {
+	    drop_control(b, plans) == -1) {
 		give_up(b, "lexgate lost a job");
 		return;
 	}
-	if (run_broker(r, b->lane, NULL, plans, verdicts) == -1)
+	if (run_broker(r, b->group, NULL, plans, verdicts) == -1)
 		return;
 	if (collect(b, verdicts, true) != b->count && !r->over)
 		give_up(b, "broker lost a job");
@@ -213,18 +219,18 @@ judge(struct batch *b, int jobs, int plans, int verdicts)
 static void
 record(struct batch *b, const struct item *item)
 {
-	struct store *s = &b->run->store;
+	struct store *s = &b->review->store;
 	struct buf *request = store_request(s, "recheck");
-	bool flipped;
+	struct verdict was = view(&b->was_doc, &item->was);
+	struct verdict now = view(&b->doc, &item->verdict);
 
-	flipped = flip_note(b->run, item->check, parse(&b->was_doc, &item->was),
-	    parse(&b->doc, &item->verdict));
-	buf_printf(request,
-	    ",\"job\":%lld,\"hold\":%s,\"plan\":%s,\"verdict\":%s",
-	    (long long)item->check->job, flipped ? "true" : "false",
-	    item->plan.data, item->verdict.data);
+	json_add_number(request, "job", item->check->job);
+	json_add_bool(
+	    request, "hold", flip_note(b->review, item->check, &was, &now));
+	buf_printf(request, ",\"plan\":%s,\"verdict\":%s", item->plan.data,
+	    item->verdict.data);
 	store_send(s);
-	b->run->judged++;
+	b->review->judged++;
 }
 
 static void
@@ -232,9 +238,9 @@ record_all(struct batch *b)
 {
 	static const char *const members[] = { "pin", "jail", "project",
 		"all_errors", "limits" };
-	struct store *s = &b->run->store;
+	struct store *s = &b->review->store;
 	struct buf *request = store_request(s, "open");
-	const struct json *settings = parse(&b->doc, &b->lane->settings);
+	const struct json *settings = parse(&b->doc, &b->group->settings);
 	size_t i;
 
 	for (i = 0; i < nitems(members); i++)
@@ -247,25 +253,21 @@ record_all(struct batch *b)
 }
 
 void
-batch_run(struct run *r, struct check **checks, size_t count)
+batch_run(struct review *r, struct check **checks, size_t count)
 {
-	struct batch b = { .run = r,
-		.lane = &ITEMS(r->lanes, struct lane)[checks[0]->lane],
-		.items = calloc(count, sizeof(*b.items)) };
-	int fds[3] = { scratch(r), scratch(r), scratch(r) };
+	struct batch b = { .review = r,
+		.group = &ITEMS(r->groups, struct group)[checks[0]->group],
+		.items = need(calloc(count, sizeof(*b.items))) };
+	int fds[3] = { memory_file(""), memory_file(""), memory_file("") };
 	size_t i;
 
-	if (b.items == NULL || fds[0] == -1 || fds[1] == -1 || fds[2] == -1)
-		give_up(&b, "out of memory");
-	else
-		fetch(&b, checks, count, fds[0]);
+	fetch(&b, checks, count, fds[0]);
 	if (sound(&b))
 		judge(&b, fds[0], fds[1], fds[2]);
 	if (sound(&b))
 		record_all(&b);
 	for (i = 0; i < nitems(fds); i++)
-		if (fds[i] != -1)
-			close(fds[i]);
+		close(fds[i]);
 	for (i = 0; i < b.count; i++) {
 		buf_free(&b.items[i].was);
 		buf_free(&b.items[i].plan);

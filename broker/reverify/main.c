@@ -2,33 +2,20 @@
 
 #include <err.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <unistd.h>
 
-#include "proofgate.h"
+#include "proc/signals.h"
 #include "reverify.h"
 
 #define EXIT_FLIPPED 1
 #define LOCK_POLL_MS 100
 
-static bool
-options_suit_broker(struct run *r)
-{
-	int fd;
-
-	if ((fd = scratch(r)) != -1) {
-		run_broker(r, NULL, "--version", fd, fd);
-		close(fd);
-	}
-	return r->status == 0;
-}
-
 /* Runs take turns, so that each flip is reported by just one. */
 static bool
-take_turn(struct run *r)
+take_turn(struct review *r)
 {
 	const struct json *reply;
-	bool said = !r->opt.verbose && !isatty(STDERR_FILENO);
+	bool said = !verbose && !isatty(STDERR_FILENO);
 
 	do {
 		store_request(&r->store, "lock");
@@ -39,12 +26,12 @@ take_turn(struct run *r)
 		if (!said)
 			warnx("%s: waiting for another run", r->opt.ledger);
 		said = true;
-	} while (rest(r, LOCK_POLL_MS));
+	} while (wait_a_while(r, LOCK_POLL_MS));
 	return false;
 }
 
 static void
-check_and_report(struct run *r)
+check_and_report(struct review *r)
 {
 	queue_build(r);
 	queue_drain(r);
@@ -52,49 +39,34 @@ check_and_report(struct run *r)
 		store_request(&r->store, "release");
 		store_ask(&r->store);
 	}
-	if (r->opt.verbose)
+	if (verbose)
 		warnx("checked %zu of %zu", r->judged,
 		    COUNT(r->checks, struct check));
-	if (r->over && r->signal == 0 && r->judged == 0)
+	if (r->over && signals_take() == 0 && r->judged == 0)
 		warnx("%s: the budget ran out before any job was checked",
 		    r->opt.ledger);
-}
-
-static void
-die_of(int sig)
-{
-	sigset_t set;
-
-	sigemptyset(&set);
-	sigaddset(&set, sig);
-	raise(sig);
-	sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
 int
 main(int argc, char *argv[])
 {
-	static struct run r;
-	int fd, status;
+	static struct review r;
+	int fd;
 
 	/* No pipe of ours may take the place of a standard descriptor. */
 	while ((fd = open("/dev/null", O_RDONLY)) != -1 && fd <= STDERR_FILENO)
 		continue;
 	close(fd);
-	if ((status = options_parse(&r.opt, argc, argv)) != -1)
-		return status;
-	signals_hold();
-	if (!options_suit_broker(&r))
-		return r.status;
+	options_parse(&r.opt, argc, argv);
+	signals_hold(SIGNALS_STOP | SIGNALS_CHILD);
 	store_start(&r.store, r.opt.ledger);
 	if (take_turn(&r))
 		check_and_report(&r);
 	store_end(&r.store);
-	if (r.signal != 0)
-		die_of(r.signal);
+	signals_obey();
 	if (r.store.status != 0)
 		return r.store.status;
-	if (r.status != 0)
-		return r.status;
+	if (stop_status() != 0)
+		return stop_status();
 	return r.flips.len > 0 ? EXIT_FLIPPED : 0;
 }

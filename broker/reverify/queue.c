@@ -1,137 +1,88 @@
 /* What is due, in what order, and in which batches. */
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#include "proofgate.h"
+#include "proc/spawn.h"
 #include "reverify.h"
 
 /* Each batch starts Lean anew and ends on its slowest job, so few are best. */
 #define BATCH_JOBS 8192
 
-/* Learn from broker the pin and the limits that the lane has today. */
+/* Learn from broker the pin and the limits that the group has today. */
 static void
-probe(struct run *r, struct lane *lane)
+probe(struct review *r, struct group *group)
 {
 	struct json_doc doc = { 0 };
 	struct lines in = { .max = MIB };
 	const struct json *settings = NULL;
 	const char *line;
 	size_t len;
-	int fd;
+	int fd = memory_file("");
 
-	lane->broken = true;
-	if ((fd = scratch(r)) == -1)
-		return;
-	if (run_broker(r, lane, "--print-settings", fd, fd) == 0 && !r->over) {
+	group->broken = true;
+	if (run_broker(r, group, "--print-settings", fd, fd) == 0 && !r->over) {
 		if (lines_read(&in, fd, &line, &len) == LINE_READY)
 			settings = json_parse(&doc, line, len, 0);
-		json_put_raw(&lane->settings, settings);
-		lane->broken = lane->settings.failed ||
-		    json_string(json_get(json_get(settings, "pin"), "hash"),
-			&lane->pin) == -1;
-		if (lane->broken)
-			fault(r, EXIT_MACHINE, "broker printed no pin");
+		json_put_raw(&group->settings, settings);
+		group->pin = string_of(pin_hash(json_get(settings, "pin")));
+		group->broken = *group->pin == '\0';
+		if (group->broken)
+			stop(EXIT_MACHINE, "broker printed no pin");
 	}
 	close(fd);
 	lines_free(&in);
 	json_free(&doc);
 }
 
-static char *
-copy_string(const struct json *v)
-{
-	struct buf text = { 0 };
-
-	return json_string(v, &text) == 0 ? text.data : NULL;
-}
-
-/* Turn a lane's recorded options into broker's.  -1 for want of memory. */
-static int
-spell_options(struct lane *lane)
-{
-	static char no_project_options[] = "--no-project-options";
-	const struct json *defines, *item, *pair;
-	struct json_doc doc = { 0 };
-	struct buf word;
-	size_t n = 0;
-	int result = 0;
-
-	pair = json_parse(&doc, lane->options, strlen(lane->options), 0);
-	defines = json_first(pair);
-	if (defines != NULL && json_is(json_next(pair, defines), JSON_BOOL))
-		lane->words[n++] = no_project_options;
-	JSON_FOREACH(item, defines) {
-		if (n == ARGS_MAX - 1)
-			break;
-		word = (struct buf){ 0 };
-		buf_puts(&word, "--define=");
-		result |= json_string(item, &word);
-		lane->words[n++] = word.data;
-	}
-	result = doc.no_memory ? -1 : result;
-	json_free(&doc);
-	return result;
-}
-
-/* Find or add the lane of a check in a survey; NULL for want of memory. */
-static struct lane *
-lane_of(struct run *r, const struct json *item)
+/* Find or add the group of a check in a survey. */
+static struct group *
+group_of(struct review *r, const struct json *item)
 {
 	const struct json *policy = json_get(item, "policy");
 	const struct json *project = json_get(item, "project");
 	const struct json *options = json_get(item, "options");
 	bool self_stated = json_true(json_get(item, "self_stated"));
-	struct lane *lane;
+	struct group *group;
 	size_t i;
 
-	for (i = 0; i < COUNT(r->lanes, struct lane); i++) {
-		lane = &ITEMS(r->lanes, struct lane)[i];
-		if (json_streq(policy, lane->policy) &&
-		    json_streq(project, lane->project) &&
-		    json_streq(options, lane->options) &&
-		    lane->self_stated == self_stated)
-			return lane;
+	for (i = 0; i < COUNT(r->groups, struct group); i++) {
+		group = &ITEMS(r->groups, struct group)[i];
+		if (json_streq(policy, group->policy) &&
+		    json_streq(project, group->project) &&
+		    json_streq(options, group->options) &&
+		    group->self_stated == self_stated)
+			return group;
 	}
-	if ((lane = (void *)buf_reserve(&r->lanes, sizeof(*lane))) == NULL)
-		return NULL;
-	*lane = (struct lane){ .policy = copy_string(policy),
-		.project = copy_string(project),
-		.options = copy_string(options),
+	group = (void *)buf_reserve(&r->groups, sizeof(*group));
+	*group = (struct group){ .policy = string_of(policy),
+		.project = string_of(project),
+		.options = string_of(options),
 		.self_stated = self_stated };
-	if (lane->policy == NULL || lane->project == NULL ||
-	    lane->options == NULL || spell_options(lane) == -1)
-		return NULL;
-	buf_commit(&r->lanes, sizeof(*lane));
-	probe(r, lane);
-	return lane;
+	buf_commit(&r->groups, sizeof(*group));
+	probe(r, group);
+	return group;
 }
 
 static int64_t
 number(const struct json *object, const char *name)
 {
-	long long n;
-
-	return json_integer(json_get(object, name), 0, INT64_MAX, &n) == 0 ? n :
-									     0;
+	return json_number(json_get(object, name), 0, INT64_MAX, 0);
 }
 
 static void
-add_check(struct run *r, const struct json *item)
+add_check(struct review *r, const struct json *item)
 {
-	const struct lane *lane = lane_of(r, item);
+	const struct group *group = group_of(r, item);
 	struct check c = { .job = number(item, "job"),
 		.last = number(item, "last"),
 		.checked = number(item, "checked"),
 		.accepted = json_true(json_get(item, "accepted")) };
 
-	if (lane == NULL)
-		r->checks.failed = true;
-	if (lane == NULL || lane->broken)
+	if (group->broken)
 		return;
-	c.lane = (size_t)(lane - ITEMS(r->lanes, struct lane));
-	c.other_pin = !json_streq(json_get(item, "pin"), lane->pin.data);
+	c.group = (size_t)(group - ITEMS(r->groups, struct group));
+	c.other_pin = !json_streq(json_get(item, "pin"), group->pin);
 	buf_add(&r->checks, &c, sizeof(c));
 }
 
@@ -145,17 +96,8 @@ most_due_first(const void *a, const void *b)
 	return (x->checked > y->checked) - (x->checked < y->checked);
 }
 
-static void
-put_override(struct buf *request, const char *key, const char *value)
-{
-	if (value == NULL)
-		return;
-	json_put_key(request, key);
-	json_put_cstring(request, value);
-}
-
 void
-queue_build(struct run *r)
+queue_build(struct review *r)
 {
 	const struct json *item, *list, *reply;
 	struct buf *request;
@@ -163,46 +105,43 @@ queue_build(struct run *r)
 
 	do {
 		request = store_request(&r->store, "survey");
-		buf_printf(request, ",\"after\":%lld", (long long)after);
-		put_override(request, "policy", r->opt.policy);
-		put_override(request, "project", r->opt.project);
-		put_override(
+		json_add_number(request, "after", after);
+		json_add_string(request, "policy", r->opt.policy);
+		json_add_string(request, "project", r->opt.project);
+		json_add_string(
 		    request, "options", r->opt.lean_options ? "[]" : NULL);
 		reply = store_ask(&r->store);
 		list = json_get(reply, "checks");
 		JSON_FOREACH(item, list)
 			add_check(r, item);
-	} while ((after = number(reply, "next")) != 0 && rest(r, 0));
-	if (r->checks.failed) {
-		fault(r, EXIT_MACHINE, "out of memory");
-		buf_free(&r->checks);
-	}
+	} while ((after = number(reply, "next")) != 0 && wait_a_while(r, 0));
 	if (r->checks.len > 0)
 		qsort(r->checks.data, COUNT(r->checks, struct check),
 		    sizeof(struct check), most_due_first);
 }
 
-/* A batch is the job most due, and those of its lane that follow closely. */
+/* A batch is the job most due, and those of its group that follow closely. */
 void
-queue_drain(struct run *r)
+queue_drain(struct review *r)
 {
 	static struct check *batch[BATCH_JOBS];
 	struct check *checks = ITEMS(r->checks, struct check), *head;
 	size_t count = COUNT(r->checks, struct check), first = 0, i, n;
 
-	if (count > r->opt.sample)
-		count = r->opt.sample;
+	if (r->opt.sample != 0 && count > (size_t)r->opt.sample)
+		count = (size_t)r->opt.sample;
 	while (first < count && r->store.status == 0) {
 		head = &checks[first];
 		if (head->taken ||
-		    ITEMS(r->lanes, struct lane)[head->lane].broken) {
+		    ITEMS(r->groups, struct group)[head->group].broken) {
 			first++;
 			continue;
 		}
-		if (!rest(r, 0))
+		if (!wait_a_while(r, 0))
 			break;
 		for (i = first, n = 0; i < count && i - first < BATCH_JOBS; i++)
-			if (!checks[i].taken && checks[i].lane == head->lane &&
+			if (!checks[i].taken &&
+			    checks[i].group == head->group &&
 			    checks[i].other_pin == head->other_pin)
 				batch[n++] = &checks[i];
 		batch_run(r, batch, n);

@@ -5,10 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "plain.h"
-#include "proofgate.h"
+#include "base/plain.h"
 #include "reverify.h"
-#include "verdict.h"
 
 #define NAME_BYTES 200 /* of an id, a reason, or a line of a message */
 #define MESSAGE_LINES 4
@@ -22,16 +20,15 @@ static const char *const titles[FLIP_KINDS] = {
 };
 
 static enum flip_kind
-kind_of(const struct json *now, bool accepted)
+kind_of(const struct verdict *now, bool accepted)
 {
-	switch (verdict_check(now)) {
+	switch (now->kind) {
 	case VERDICT_ACCEPT:
 		return FLIP_GAINED;
 	case VERDICT_UNDECIDED:
 		return FLIP_UNDECIDED;
 	case VERDICT_ERROR:
-		if (!json_streq(
-			json_first(json_get(now, "reasons")), "bad_job"))
+		if (!verdict_has_reason(now, "bad_job"))
 			return FLIP_PROBLEM;
 		/* FALLTHROUGH */
 	default:
@@ -47,62 +44,43 @@ put(struct buf *b, const char *before, const struct json *v)
 }
 
 static void
-put_side(struct buf *b, const char *when, const struct json *v)
+put_side(struct buf *b, const char *when, const struct verdict *v)
 {
-	const struct json *pin = json_get(v, "pin"), *reason;
-	const struct json *reasons = json_get(v, "reasons");
+	const struct json *reason;
 	size_t n = 0;
 
-	put(b, when, json_get(v, "verdict"));
-	JSON_FOREACH(reason, reasons)
+	buf_printf(b, "%s%s", when, verdict_name(v->named));
+	JSON_FOREACH(reason, v->reasons)
 		put(b,
 		    n++ == 0	   ? ": " :
 			n % 4 == 0 ? ",\n        " :
 				     ", ",
 		    reason);
-	put(b, ", under ", json_get(v, "policy"));
-	put(b, "\n        pin ", json_get(pin, "hash"));
+	put(b, ", under ", v->policy);
+	put(b, "\n        pin ", pin_hash(v->pin));
 	buf_putc(b, '\n');
 }
 
 static void
-put_cause(struct buf *b, const struct json *was, const struct json *now)
+put_cause(struct buf *b, const struct verdict *was, const struct verdict *now)
 {
-	static const char *const parts[] = { "lean", "libraries", "verifier",
-		"engine" };
-	const struct json *x, *y;
-	size_t i, n = 0;
+	struct buf parts = { 0 };
 
-	for (i = 0; i < nitems(parts); i++) {
-		x = json_get(json_get(was, "pin"), parts[i]);
-		y = json_get(json_get(now, "pin"), parts[i]);
-		if (x == NULL || y == NULL ||
-		    (x->len == y->len && memcmp(x->raw, y->raw, x->len) == 0))
-			continue;
-		buf_puts(b, n++ == 0 ? "    changed: " : ", ");
-		buf_puts(b, parts[i]);
-		if (i == 0) {
-			put(b, " from ", x);
-			put(b, " to ", y);
-		}
-	}
-	if (n > 0)
-		buf_putc(b, '\n');
+	pin_put_changes(&parts, was->pin, now->pin);
+	if (parts.len > 0)
+		buf_printf(b, "    changed: %s\n", parts.data);
+	buf_free(&parts);
 }
 
 /* The start of the first error, behind a margin that sets it off from ours. */
 static void
-put_error(struct buf *b, const struct json *now)
+put_error(struct buf *b, const struct verdict *now)
 {
-	const struct json *message, *messages = json_get(now, "messages");
 	struct buf text = { 0 };
 	const char *end, *line, *stop;
 	int n;
 
-	JSON_FOREACH(message, messages)
-		if (json_streq(json_get(message, "severity"), "error"))
-			break;
-	json_string(json_get(message, "data"), &text);
+	message_first_error(now->messages, &text);
 	end = (line = buf_str(&text)) + text.len;
 	for (n = 0; n < MESSAGE_LINES && line < end; n++, line = stop + 1) {
 		if ((stop = memchr(line, '\n', (size_t)(end - line))) == NULL)
@@ -116,29 +94,27 @@ put_error(struct buf *b, const struct json *now)
 
 /* Has the verdict changed?  If so, keep it for the report. */
 bool
-flip_note(struct run *r, const struct check *c, const struct json *was,
-    const struct json *now)
+flip_note(struct review *r, const struct check *c, const struct verdict *was,
+    const struct verdict *now)
 {
-	const struct json *problem_id = json_get(was, "problem_id");
 	struct buf problem = { 0 }, text = { 0 };
 	struct flip f = { .kind = kind_of(now, c->accepted),
 		.accepted = c->accepted,
 		.order = r->flips.len };
 
-	if (verdict_check(was) == verdict_check(now))
+	if (was->kind == now->kind)
 		return false;
-	put(&text, "  job ", json_get(was, "id"));
-	if (problem_id != NULL)
-		put(&text, ", of problem ", problem_id);
+	put(&text, "  job ", was->id);
+	if (was->problem_id != NULL)
+		put(&text, ", of problem ", was->problem_id);
 	put_side(&text, "\n    was ", was);
 	put_side(&text, "    now ", now);
 	put_cause(&text, was, now);
 	put_error(&text, now);
 	if (f.kind == FLIP_PROBLEM)
-		put(&problem, "", json_get(now, "problem"));
+		put(&problem, "", now->problem);
 	f.problem = problem.data;
 	f.text = text.data;
-	r->flips.failed |= problem.failed || text.failed;
 	buf_add(&r->flips, &f, sizeof(f));
 	return true;
 }
@@ -182,13 +158,13 @@ put_entry(struct buf *b, const struct flip *f, size_t left)
 
 /* Returns -1 unless the whole report has been written. */
 int
-report_write(struct run *r)
+report_write(struct review *r)
 {
 	struct flip *flips = ITEMS(r->flips, struct flip);
 	struct buf body = { 0 }, out = { 0 };
 	size_t count = COUNT(r->flips, struct flip), entries, i = 0;
 	enum flip_kind kind;
-	int error = 0;
+	int result;
 
 	if (count > 0)
 		qsort(flips, count, sizeof(*flips), compare_flips);
@@ -199,18 +175,13 @@ report_write(struct run *r)
 		if (entries > 0)
 			buf_printf(&out, "%s: %zu\n%s\n", titles[kind], entries,
 			    buf_str(&body));
-		out.failed |= body.failed;
 	}
 	if (count > 0)
 		buf_printf(
 		    &out, "Changed: %zu of %zu checked\n", count, r->judged);
-	if (r->flips.failed || out.failed)
-		error = ENOMEM;
-	else if (write_all(STDOUT_FILENO, out.data, out.len) == -1)
-		error = errno;
-	if (error != 0)
-		fault(r, EXIT_MACHINE, "report: %s", strerror(error));
+	if ((result = write_all(STDOUT_FILENO, out.data, out.len)) == -1)
+		stop(EXIT_MACHINE, "report: %s", strerror(errno));
 	buf_free(&body);
 	buf_free(&out);
-	return error == 0 ? 0 : -1;
+	return result;
 }

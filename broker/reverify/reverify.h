@@ -8,42 +8,38 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "buf.h"
-#include "io.h"
-#include "json.h"
-
-#define ARGS_MAX 128
+#include "base/io.h"
+#include "cli/diag.h"
+#include "format/pin.h"
+#include "format/verdict.h"
 
 struct options {
 	const char *ledger;
 	const char *policy;  /* NULL for the recorded one */
 	const char *project; /* the same */
 	int64_t deadline;    /* by now_ms(), or 0 */
-	size_t sample;
-	bool verbose;
-	bool lean_options; /* some are given, in place of the recorded ones */
-	const char *broker[ARGS_MAX]; /* options to pass on */
-	size_t broker_count;
+	long long sample;    /* or 0 */
+	bool lean_options;   /* some are given, in place of the recorded ones */
+	struct list broker;  /* options to pass on */
 };
 
 /* The jobs that one lexgate and one broker can judge together. */
-struct lane {
-	char *policy;
-	char *project;	       /* "" for none */
-	char *options;	       /* Lean's, as the ledger spells them */
-	char *words[ARGS_MAX]; /* the same for broker, up to a NULL */
+struct group {
+	const char *policy;
+	const char *project; /* "" for none */
+	const char *options; /* Lean's, as the ledger spells them */
 	bool self_stated;
 	bool broken;
 	struct buf settings; /* today's, as broker prints them */
-	struct buf pin;	     /* their hash */
+	const char *pin;     /* their hash */
 };
 
-/* One job that is due in one lane. */
+/* One job that is due in one group. */
 struct check {
 	int64_t job;
 	int64_t last;	 /* the verdict to compare with */
 	int64_t checked; /* lower is longer ago */
-	size_t lane;
+	size_t group;
 	bool accepted;	/* when it was last decided */
 	bool other_pin; /* than today's */
 	bool taken;
@@ -79,44 +75,36 @@ struct flip {
 	char *text;
 };
 
-struct run {
+/* One run of this program. */
+struct review {
 	struct options opt;
 	struct store store;
-	struct buf lanes;  /* of struct lane */
+	struct buf groups; /* of struct group */
 	struct buf checks; /* of struct check */
 	struct buf flips;  /* of struct flip */
 	size_t judged;
-	int status; /* of the first failure */
-	bool over;  /* the time is up, or we were told to stop */
-	int signal; /* that told us */
+	bool over; /* the time is up, or we were told to stop */
 };
 
-#define ITEMS(b, type) ((type *)(b).data)
-#define COUNT(b, type) ((b).len / sizeof(type))
-
 /* batch.c */
-void batch_run(struct run *, struct check **, size_t);
+void batch_run(struct review *, struct check **, size_t);
 
 /* options.c */
-int options_parse(struct options *, int, char *[]);
+void options_parse(struct options *, int, char *[]);
 
 /* queue.c */
-void queue_build(struct run *);
-void queue_drain(struct run *);
+void queue_build(struct review *);
+void queue_drain(struct review *);
 
 /* report.c */
-bool flip_note(struct run *, const struct check *, const struct json *,
-    const struct json *);
-int report_write(struct run *);
+bool flip_note(struct review *, const struct check *, const struct verdict *,
+    const struct verdict *);
+int report_write(struct review *);
 
-/* spawn.c */
-void fault(struct run *, int, const char *, ...)
-    __attribute__((format(printf, 3, 4)));
-void signals_hold(void);
-bool rest(struct run *, int64_t);
-int scratch(struct run *);
-int run_lexgate(struct run *, struct lane *, int, int);
-int run_broker(struct run *, struct lane *, const char *, int, int);
+/* programs.c */
+bool wait_a_while(struct review *, int64_t);
+int run_lexgate(struct review *, struct group *, int, int);
+int run_broker(struct review *, struct group *, const char *, int, int);
 
 /* store.c */
 void store_start(struct store *, const char *);

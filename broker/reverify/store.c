@@ -1,14 +1,10 @@
 /* Asking the helper that holds the ledger.  Failures are said here, once. */
 
-#include <sys/wait.h>
-
 #include <err.h>
-#include <fcntl.h>
 #include <unistd.h>
 
-#include "launch.h"
-#include "plain.h"
-#include "proofgate.h"
+#include "cli/conf.h"
+#include "proc/spawn.h"
 #include "reverify.h"
 
 #define UNANSWERED_MAX 256 /* their replies fit the smallest pipe */
@@ -16,23 +12,18 @@
 void
 store_start(struct store *s, const char *file)
 {
-	const char *argv[] = { "ledger", "--existing", "--", file, NULL };
-	int from[2], to[2];
+	const char *argv[] = { own_file("libexec", "ledger"), "--existing",
+		"--", file, NULL };
+	struct spawn helper = { argv,
+		.wire = { { .how = WIRE_TO }, { .how = WIRE_FROM } } };
 
-	s->status = EXIT_MACHINE;
-	if (pipe2(to, O_CLOEXEC) == -1 || pipe2(from, O_CLOEXEC) == -1) {
-		warn("pipe");
-		return;
+	if ((s->pid = spawn(&helper)) == -1) {
+		warn("run %s", argv[0]);
+		s->status = EXIT_MACHINE;
 	}
-	s->pid =
-	    launch("libexec", argv, (int[]){ to[0], from[1], STDERR_FILENO });
-	close(to[0]);
-	close(from[1]);
-	s->to = to[1];
-	s->from = from[0];
+	s->to = helper.wire[STDIN_FILENO].fd;
+	s->from = helper.wire[STDOUT_FILENO].fd;
 	s->replies.max = JUDGED_MAX;
-	if (s->pid != -1)
-		s->status = 0;
 }
 
 /* Begin a request.  The caller adds members, and then sends it. */
@@ -48,19 +39,12 @@ static void
 failed(struct store *s, const struct json *reply)
 {
 	const struct json *error = json_get(reply, "error");
-	struct buf text = { 0 };
-	long long status;
 
-	if (error != NULL)
-		plain_put_value(&text, error, 2 * KIB);
-	else
-		buf_puts(&text, "the ledger's helper does not answer");
-	warnx("%s", buf_str(&text));
-	buf_free(&text);
-	s->status = EXIT_MACHINE;
-	if (json_integer(json_get(reply, "status"), EXIT_USAGE, EXIT_USAGE,
-		&status) == 0)
-		s->status = EXIT_USAGE;
+	say("%s",
+	    error != NULL ? string_of(error) :
+			    "the ledger's helper does not answer");
+	s->status = (int)json_number(
+	    json_get(reply, "status"), EXIT_USAGE, EXIT_USAGE, EXIT_MACHINE);
 }
 
 /* Wait for every reply.  The last is returned, and is good until the next. */
@@ -90,11 +74,6 @@ store_send(struct store *s)
 	if (s->status != 0)
 		return;
 	buf_puts(&s->request, "}\n");
-	if (s->request.failed) {
-		warnx("out of memory");
-		s->status = EXIT_MACHINE;
-		return;
-	}
 	s->unanswered++;
 	if (write_all(s->to, s->request.data, s->request.len) == -1)
 		store_reply(s);
@@ -114,5 +93,5 @@ store_end(struct store *s)
 		return;
 	close(s->to);
 	close(s->from);
-	waitpid(s->pid, NULL, 0);
+	spawn_wait(s->pid);
 }

@@ -9,9 +9,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "internal.h"
-#include "io.h"
-#include "proofgate.h"
 
 /*
  * Let go of the plans and the verdicts, and leave broker's process group: a
@@ -25,24 +24,10 @@ detach(void)
 	if ((null = open("/dev/null", O_RDWR | O_CLOEXEC)) == -1 ||
 	    dup2(null, STDIN_FILENO) == -1 || dup2(null, STDOUT_FILENO) == -1 ||
 	    close(null) == -1 || setsid() == -1 ||
-	    prctl(PR_SET_NAME, "spawner") == -1 || brood_init() == -1) {
+	    prctl(PR_SET_NAME, "spawner") == -1 || children_init() == -1) {
 		warn("start the spawner");
 		return -1;
 	}
-	return 0;
-}
-
-/* Wait for "fd" to be readable, unless broker goes first. */
-static int
-await(int fd, int broker)
-{
-	struct pollfd p[] = { { .fd = fd, .events = POLLIN },
-		{ .fd = broker, .events = POLLIN } };
-
-	do
-		if (brood_wait(p, nitems(p)) == -1 || p[1].revents != 0)
-			return -1;
-	while (p[0].revents == 0);
 	return 0;
 }
 
@@ -52,10 +37,10 @@ collect(const struct fds *child, int broker, struct lines *out, int *status)
 {
 	while (!out->eof)
 		if (out->in.len > out->max ||
-		    await(child->fd[2], broker) == -1 ||
+		    children_wait(child->fd[2], broker) == -1 ||
 		    lines_fill(out, child->fd[2]) == -1)
 			return -1;
-	if (await(child->fd[0], broker) == -1 ||
+	if (children_wait(child->fd[0], broker) == -1 ||
 	    msg_recv(child->fd[0], status, sizeof(*status), NULL) <= 0)
 		return -1;
 	return 0;
@@ -69,7 +54,7 @@ find_toolchain(int broker, struct greeting *greeting)
 	struct fds child;
 	int result = EXIT_MACHINE, status;
 
-	if (brood_start(SPAWN_TOOLCHAIN, &child) == -1) {
+	if (children_start(CHILD_TOOLCHAIN, &child) == -1) {
 		warn("start libexec/toolchain");
 		return result;
 	}
@@ -95,9 +80,9 @@ serve(int broker)
 	unsigned char kind;
 	int error = 0, sent;
 
-	if (msg_recv(broker, &kind, 1, NULL) != 1 || kind >= SPAWN_TOOLCHAIN)
+	if (msg_recv(broker, &kind, 1, NULL) != 1 || kind >= CHILD_TOOLCHAIN)
 		return -1;
-	if (brood_start(kind, &child) == -1)
+	if (children_start(kind, &child) == -1)
 		error = errno;
 	sent = msg_send(broker, &error, sizeof(error), &child);
 	fds_close(&child);
@@ -105,32 +90,32 @@ serve(int broker)
 }
 
 int
-spawner_main(int broker)
+spawner_main(const struct config *config, int broker)
 {
 	static struct greeting greeting;
 
+	command_init(config);
 	if (detach() == -1)
 		return EXIT_MACHINE;
 	greeting.status = find_toolchain(broker, &greeting);
 	if (msg_send(broker, &greeting, sizeof(greeting), NULL) == 0 &&
 	    greeting.status == 0)
-		while (await(broker, -1) == 0 && serve(broker) == 0)
+		while (children_wait(broker, -1) == 0 && serve(broker) == 0)
 			continue;
-	brood_end();
+	children_end();
 	rundir_remove();
 	return 0;
 }
 
-/* Become libexec/toolchain, for --exam.  With no job to read, none is forked.
- */
+/* Become libexec/toolchain, for --exam, which needs no spawner. */
 int
-spawner_exam(void)
+spawner_exam(const struct config *config)
 {
-	struct command command = { 0 };
+	const char *const *argv;
 
-	if (command_build(&command, SPAWN_TOOLCHAIN, NULL) == 0)
-		execv(command.argv[0], command.argv);
-	warn("run libexec/toolchain");
-	command_free(&command);
+	command_init(config);
+	argv = command_of(CHILD_TOOLCHAIN, "");
+	execv(argv[0], (char *const *)argv);
+	warn("run %s", argv[0]);
 	return EXIT_MACHINE;
 }

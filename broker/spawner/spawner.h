@@ -3,7 +3,7 @@
  * what candidates wrote, may say which kind it wants and nothing more.
  *
  * The spawner speaks first, with a struct greeting.  After that, a request is
- * one byte, an enum spawn.  The reply is an int, 0 or an errno, and with 0
+ * one byte, an enum child_kind.  The reply is an int, 0 or an errno, and with 0
  * come descriptors: the lifeline, then those listed below.  The child's wait
  * status arrives on the lifeline as an int; closing the lifeline ends the
  * child.  Closing the spawner's socket ends them all, and then the spawner.
@@ -13,18 +13,42 @@
 #define SPAWNER_H
 
 #include <limits.h>
-#include <stdbool.h>
 
-enum spawn {
-	SPAWN_WORKER,	     /* stdin, stdout, control */
-	SPAWN_LEDGER,	     /* stdin, stdout */
-	SPAWN_PIN,	     /* stdin, stdout */
-	SPAWN_ENGINE,	     /* control, watch, stderr */
-	SPAWN_NATIVE_ENGINE, /* the same, with the compiled tactics */
-	SPAWN_JUDGE_ENGINE,  /* the same, for judges that need their own */
-	SPAWN_TOOLCHAIN	     /* not for broker to ask */
+#include "cli/config.h"
+
+enum child_kind {
+	CHILD_WORKER,	     /* stdin, stdout, control */
+	CHILD_LEDGER,	     /* stdin, stdout */
+	CHILD_PIN,	     /* stdin, stdout */
+	CHILD_ENGINE,	     /* stderr, control, watch */
+	CHILD_NATIVE_ENGINE, /* the same, with the compiled tactics */
+	CHILD_JUDGE_ENGINE,  /* the same, for judges that need their own */
+	CHILD_TOOLCHAIN	     /* not for broker to ask */
 };
 
+enum {
+	CHILD_STDIN,
+	CHILD_STDOUT,
+	WORKER_CONTROL
+};
+
+enum {
+	ENGINE_STDERR,
+	ENGINE_CONTROL,
+	ENGINE_WATCH
+};
+
+/* A process that the spawner started.  A descriptor is -1 once it is closed. */
+struct child {
+	int lifeline;
+	int fd[3];
+};
+
+/* clang-format off */
+#define CHILD_NONE { -1, { -1, -1, -1 } }
+/* clang-format on */
+
+/* What libexec/toolchain found. */
 struct greeting {
 	int status;		    /* 0, or what broker should exit with */
 	bool native;		    /* the project has compiled tactics */
@@ -32,7 +56,18 @@ struct greeting {
 	char project[6 * PATH_MAX]; /* in JSON */
 };
 
-int spawner_main(int);
-int spawner_exam(void);
+/* child.c: broker's end */
+int spawner_start(const struct config *);
+const struct greeting *spawner_greeting(void);
+void spawner_watch(void);
+void spawner_end(void);
+int child_start(struct child *, enum child_kind);
+int child_status(const struct child *);
+void child_close(struct child *, int);
+void child_end(struct child *);
+const char *child_describe(int);
+
+/* spawner.c */
+int spawner_exam(const struct config *);
 
 #endif

@@ -118,7 +118,7 @@ warn_of_mixtures(struct tally *t)
 	for (f = FACET_PIN; f <= FACET_POLICY; f++) {
 		for (i = n = 0; i < t->superseded[f].count; i++) {
 			e = t->superseded[f].list[i];
-			if (table_find(&t->facets[f], e->key, e->len) == NULL)
+			if (table_find(&t->facets[f], e->key) == NULL)
 				n += e->count;
 		}
 		if (n > 0)

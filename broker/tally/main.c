@@ -5,102 +5,72 @@
 
 #include <bsd/stdlib.h>
 #include <err.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
-#include "proofgate.h"
+#include "confine/confine.h"
 #include "tally.h"
 
 #define EXIT_UNREADABLE 1
 
-static const char usage[] =
-    "usage: tally [OPTION]... [VERDICTS | LEDGER]...\n"
-    "       tally --export jobs|verdicts|history LEDGER...\n"
-    "Count verdicts, from standard input if no file is named.\n"
-    "\n"
-    "      --json           write the report as JSON\n"
-    "  -k, --pass-at K,...  the k of pass@k\n"
-    "  -p, --policy NAME    only the verdicts under this policy\n"
-    "      --pin HASH       only those whose pin starts so\n"
-    "      --labels FILE    expected verdicts, joined on \"id\"\n"
-    "      --expect FIELD   the label's field, in that file or in \"meta\"\n"
-    "      --export WHAT    write a ledger out as JSON Lines\n"
-    "  -h, --help\n"
-    "      --version\n";
-
-static const struct option options[] = {
-	{ "json", no_argument, NULL, 'J' },
-	{ "pass-at", required_argument, NULL, 'k' },
-	{ "policy", required_argument, NULL, 'p' },
-	{ "pin", required_argument, NULL, 'P' },
-	{ "labels", required_argument, NULL, 'L' },
-	{ "expect", required_argument, NULL, 'E' },
-	{ "export", required_argument, NULL, 'X' },
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, 'V' },
-	{ NULL, 0, NULL, 0 },
-};
-
-static void
-parse_ks(struct options *o, char *list)
+static const char *
+take_ks(void *options, const char *value)
 {
-	const char *error, *k;
+	struct options *o = options;
+	char *list = need(strdup(value));
+	const char *error = NULL, *k;
 
-	while ((k = strsep(&list, ",")) != NULL) {
+	while (error == NULL && (k = strsep(&list, ",")) != NULL) {
 		if (o->ks == KS_MAX)
-			errx(EXIT_USAGE, "-k: at most %d values", KS_MAX);
+			return format("at most %d values", KS_MAX);
 		o->k[o->ks++] = (size_t)strtonum(k, 1, INT32_MAX, &error);
-		if (error != NULL)
-			errx(EXIT_USAGE,
-			    "-k: \"%s\" is %s; give numbers from 1, as in 1,8",
-			    k, error);
 	}
+	return error != NULL ? "give numbers from 1, as in 1,8" : NULL;
 }
 
-static void
-take_option(struct tally *t, int c)
+/* Returns the operands. */
+static char **
+configure(struct tally *t, int argc, char *argv[])
 {
+	static const char *const forms[] = { "jobs", "verdicts", "history",
+		NULL };
+	static struct cli cli = {
+		.program = "tally",
+		.usage =
+		    "usage: tally [OPTION]... [VERDICTS | LEDGER]...\n"
+		    "       tally --export jobs|verdicts|history LEDGER...\n"
+		    "Count verdicts, from standard input if no file is named.\n"
+	};
 	struct options *o = &t->opt;
+	struct list labels = { 0 };
+	const struct cli_option table[] = {
+		{ "json", 0, NULL, "write the report as JSON",
+		    .flag = &o->json },
+		{ "pass-at", 'k', "K,...", "the k of pass@k", .check = take_ks,
+		    .arg = o },
+		{ "policy", 'p', "NAME", "only the verdicts under this policy",
+		    .text = &o->policy },
+		{ "pin", 0, "HASH", "only those whose pin starts so",
+		    .text = &o->pin },
+		{ "labels", 0, "FILE", "expected verdicts, joined on \"id\"",
+		    .list = &labels },
+		{ "expect", 0, "FIELD",
+		    "the label's field, in that file or in \"meta\"",
+		    .text = &o->field },
+		{ "export", 0, "WHAT", "write a ledger out as JSON Lines",
+		    .text = &o->export, .choices = forms },
+	};
+	size_t i;
 
-	switch (c) {
-	case 'J':
-		o->json = true;
-		break;
-	case 'k':
-		parse_ks(o, optarg);
-		break;
-	case 'p':
-		o->policy = optarg;
-		break;
-	case 'P':
-		o->pin = optarg;
-		break;
-	case 'L':
-		o->label_files = true;
-		if (read_labels(t, optarg) != 0)
+	cli_add(&cli, table, nitems(table), NULL);
+	argv = cli_parse(&cli, argc, argv);
+	o->label_files = labels.count > 0;
+	for (i = 0; i < labels.count; i++)
+		if (read_labels(t, labels.v[i]) != 0)
 			exit(EXIT_USAGE);
-		break;
-	case 'E':
-		o->field = optarg;
-		break;
-	case 'X':
-		o->export = optarg;
-		if (strcmp(optarg, "jobs") != 0 &&
-		    strcmp(optarg, "verdicts") != 0 &&
-		    strcmp(optarg, "history") != 0)
-			errx(EXIT_USAGE, "--export: jobs, verdicts or history");
-		break;
-	case 'h':
-	case 'V':
-		fputs(c == 'h' ? usage : "tally " VERSION "\n", stdout);
-		exit(0);
-	default:
-		errx(EXIT_USAGE, "see tally --help");
-	}
+	return argv;
 }
 
 /* Every file is opened before any is read, and a run may leave thousands. */
@@ -115,8 +85,7 @@ open_sources(char **names, int count, const struct options *o)
 		files.rlim_cur = files.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &files);
 	}
-	if ((sources = calloc((size_t)count + 2, sizeof(*sources))) == NULL)
-		err(EXIT_MACHINE, NULL);
+	sources = need(calloc((size_t)count + 2, sizeof(*sources)));
 	for (i = 0; i == 0 || i < count; i++)
 		if ((status = source_open(
 			 &sources[i], count > 0 ? names[i] : "-", o)) != 0)
@@ -156,8 +125,6 @@ report(struct tally *t)
 		if (!t->opt.json)
 			buf_printf(&out, "Warning: %.*s\n", len, line);
 	}
-	if (out.failed || t->warnings.failed)
-		errx(EXIT_MACHINE, "out of memory");
 	fwrite(out.data, 1, out.len, stdout);
 	buf_free(&out);
 }
@@ -168,19 +135,16 @@ main(int argc, char *argv[])
 	static struct tally t;
 	static struct source *sources;
 	struct source *s;
-	int c, status;
+	char **names = configure(&t, argc, argv);
+	int status;
 
-	while ((c = getopt_long(argc, argv, "hk:p:", options, NULL)) != -1)
-		take_option(&t, c);
 	signal(SIGCHLD, SIG_DFL);
-	sources = open_sources(argv + optind, argc - optind, &t.opt);
+	sources = open_sources(names, (int)(argv + argc - names), &t.opt);
 	if (confine(ROLE_TALLY, NULL) == -1)
 		return EXIT_MACHINE;
 	for (s = sources; s->name != NULL; s++)
 		if ((status = source_read(s, &t)) != 0)
 			return status;
-	if (t.no_memory)
-		errx(EXIT_MACHINE, "out of memory");
 	if (t.total == 0 && t.unreadable > 0)
 		errx(EXIT_USAGE,
 		    "%s: not a verdict; give broker's output or a ledger",

@@ -3,16 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "plain.h"
-#include "proofgate.h"
+#include "base/plain.h"
 #include "tally.h"
-
-static void
-put_count(struct buf *b, const char *key, size_t n)
-{
-	json_put_key(b, key);
-	buf_printf(b, "%zu", n);
-}
 
 static void
 put_real(struct buf *b, const char *key, double x)
@@ -25,28 +17,13 @@ put_real(struct buf *b, const char *key, double x)
 }
 
 static void
-open_member(struct buf *b, const char *key, int bracket)
-{
-	json_put_key(b, key);
-	buf_putc(b, bracket);
-}
-
-/* Come to the next place in an array or an object. */
-static void
-separate(struct buf *b)
-{
-	if (b->len > 0 && strchr("[{", b->data[b->len - 1]) == NULL)
-		buf_putc(b, ',');
-}
-
-static void
 put_counts(struct buf *b, const char *key, const size_t counts[VERDICTS])
 {
-	enum verdict v;
+	enum verdict_kind v;
 
-	open_member(b, key, '{');
+	json_open(b, key, '{');
 	for (v = 0; v < VERDICTS; v++)
-		put_count(b, verdict_name(v), counts[v]);
+		json_add_number(b, verdict_name(v), counts[v]);
 	buf_putc(b, '}');
 }
 
@@ -55,9 +32,9 @@ put_reasons(struct buf *b, const struct table *reasons)
 {
 	size_t i;
 
-	open_member(b, "reasons", '{');
+	json_open(b, "reasons", '{');
 	for (i = 0; i < reasons->count; i++) {
-		separate(b);
+		json_put_comma(b);
 		buf_printf(b, "%s:%zu", reasons->list[i]->key,
 		    reasons->list[i]->count);
 	}
@@ -67,9 +44,9 @@ put_reasons(struct buf *b, const struct table *reasons)
 static void
 put_rate(struct buf *b, const char *key, struct rate r)
 {
-	open_member(b, key, '{');
-	put_count(b, "accepted", r.hits);
-	put_count(b, "of", r.trials);
+	json_open(b, key, '{');
+	json_add_number(b, "accepted", r.hits);
+	json_add_number(b, "of", r.trials);
 	put_real(b, "rate", r.value);
 	put_real(b, "low", r.low);
 	put_real(b, "high", r.high);
@@ -83,16 +60,16 @@ put_pass(struct buf *b, const struct tally *t, size_t k)
 	const struct entry *e;
 	size_t i;
 
-	separate(b);
+	json_put_comma(b);
 	buf_printf(b, "{\"k\":%zu", k);
 	put_real(b, "all", all.value);
-	put_count(b, "all_problems", all.problems);
+	json_add_number(b, "all_problems", all.problems);
 	put_real(b, "valid", valid.value);
-	put_count(b, "valid_problems", valid.problems);
-	open_member(b, "too_few", '[');
+	json_add_number(b, "valid_problems", valid.problems);
+	json_open(b, "too_few", '[');
 	for (i = all.problems; i < t->problems.count; i++) {
 		e = t->problems.list[i];
-		separate(b);
+		json_put_comma(b);
 		buf_printf(
 		    b, "{\"problem\":%s,\"samples\":%zu}", e->key, e->count);
 	}
@@ -104,17 +81,17 @@ put_problems(struct buf *b, const struct tally *t)
 {
 	size_t i;
 
-	open_member(b, "problems", '{');
-	put_count(b, "all", t->problems.count);
-	put_count(b, "valid", valid_problems(t));
-	open_member(b, "invalid", '[');
+	json_open(b, "problems", '{');
+	json_add_number(b, "all", t->problems.count);
+	json_add_number(b, "valid", valid_problems(t));
+	json_open(b, "invalid", '[');
 	for (i = 0; i < t->problems.count; i++)
 		if (t->problems.list[i]->problem.invalid) {
-			separate(b);
+			json_put_comma(b);
 			buf_puts(b, t->problems.list[i]->key);
 		}
 	buf_puts(b, "]}");
-	open_member(b, "pass_at_k", '[');
+	json_open(b, "pass_at_k", '[');
 	for (i = 0; i < t->opt.ks; i++)
 		put_pass(b, t, t->opt.k[i]);
 	buf_putc(b, ']');
@@ -127,10 +104,10 @@ put_latency(struct buf *b, const struct tally *t)
 		"max" };
 	int p, s;
 
-	open_member(b, "latency_ms", '{');
-	put_count(b, "jobs", t->ms[0].len / sizeof(double));
+	json_open(b, "latency_ms", '{');
+	json_add_number(b, "jobs", t->ms[0].len / sizeof(double));
 	for (s = 0; s < STAGES; s++) {
-		open_member(b, stage_names[s], '{');
+		json_open(b, stage_names[s], '{');
 		for (p = 0; p < PERCENTILES; p++)
 			put_real(
 			    b, names[p], percentile(&t->ms[s], percentiles[p]));
@@ -149,10 +126,10 @@ put_facets(struct buf *b, const struct tally *t)
 	int f;
 
 	for (f = 0; f < FACETS; f++) {
-		open_member(b, lists[f], '[');
+		json_open(b, lists[f], '[');
 		for (i = 0; i < t->facets[f].count; i++) {
 			e = t->facets[f].list[i];
-			separate(b);
+			json_put_comma(b);
 			buf_printf(b, "{\"%s\":%s,\"jobs\":%zu}",
 			    facet_names[f], e->key, e->count);
 		}
@@ -165,9 +142,9 @@ put_ids(struct buf *b, const char *key, const struct table *ids)
 {
 	size_t i;
 
-	open_member(b, key, '[');
+	json_open(b, key, '[');
 	for (i = 0; i < ids->count; i++) {
-		separate(b);
+		json_put_comma(b);
 		buf_puts(b, ids->list[i]->key);
 	}
 	buf_putc(b, ']');
@@ -176,7 +153,7 @@ put_ids(struct buf *b, const char *key, const struct table *ids)
 static void
 put_confusion(struct buf *b, const struct tally *t)
 {
-	enum verdict v;
+	enum verdict_kind v;
 
 	json_put_key(b, "confusion");
 	if (t->labelled == 0) {
@@ -184,8 +161,8 @@ put_confusion(struct buf *b, const struct tally *t)
 		return;
 	}
 	buf_putc(b, '{');
-	put_count(b, "labelled", t->labelled);
-	open_member(b, "expected", '{');
+	json_add_number(b, "labelled", t->labelled);
+	json_open(b, "expected", '{');
 	for (v = 0; v < VERDICTS; v++)
 		put_counts(b, verdict_name(v), t->matrix[v]);
 	buf_putc(b, '}');
@@ -199,9 +176,9 @@ put_warnings(struct buf *b, const char *lines)
 {
 	size_t len;
 
-	open_member(b, "warnings", '[');
+	json_open(b, "warnings", '[');
 	for (; *lines != '\0'; lines += len + 1) {
-		separate(b);
+		json_put_comma(b);
 		json_put_string(b, lines, len = strcspn(lines, "\n"));
 	}
 	buf_putc(b, ']');
@@ -214,9 +191,9 @@ report_json(const struct tally *t, struct buf *out)
 	size_t accepts = t->verdicts[VERDICT_ACCEPT];
 
 	buf_printf(&b, "{\"schema\":%d", SCHEMA);
-	put_count(&b, "jobs", t->total);
-	put_count(&b, "cached", t->cached);
-	put_count(&b, "unreadable", t->unreadable);
+	json_add_number(&b, "jobs", t->total);
+	json_add_number(&b, "cached", t->cached);
+	json_add_number(&b, "unreadable", t->unreadable);
 	put_counts(&b, "verdicts", t->verdicts);
 	put_reasons(&b, &t->reasons);
 	put_rate(&b, "accept_rate", wilson(accepts, t->total));
@@ -230,6 +207,5 @@ report_json(const struct tally *t, struct buf *out)
 	buf_putc(&b, '}');
 	plain_put(out, buf_str(&b), b.len);
 	buf_putc(out, '\n');
-	out->failed |= b.failed;
 	buf_free(&b);
 }

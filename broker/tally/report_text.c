@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "plain.h"
+#include "base/plain.h"
 #include "tally.h"
 
 #define BAR 30	    /* columns for all the jobs */
@@ -15,7 +15,8 @@ put_key(struct buf *b, const struct entry *e)
 {
 	size_t quote = e->key[0] == '"';
 
-	plain_put_name(b, e->key + quote, e->len - 2 * quote, NAME_MAX_BYTES);
+	plain_put_name(
+	    b, e->key + quote, strlen(e->key) - 2 * quote, NAME_MAX_BYTES);
 }
 
 /* Has a list gone on long enough, with "left" entries to come?  Then end it. */
@@ -54,7 +55,7 @@ static void
 put_counts(struct buf *b, const struct tally *t)
 {
 	const struct table *reasons = &t->reasons;
-	enum verdict v;
+	enum verdict_kind v;
 	size_t i;
 
 	buf_printf(b, "\nVerdicts: %zu", t->total);
@@ -186,7 +187,7 @@ static void
 put_confusion(struct buf *b, const struct tally *t)
 {
 	static const size_t none[VERDICTS];
-	enum verdict label, v;
+	enum verdict_kind label, v;
 
 	if (t->labelled == 0)
 		return;
@@ -211,22 +212,19 @@ static void
 put_facet(struct buf *b, enum facet f, const struct entry *e)
 {
 	static struct json_doc doc;
-	const struct json *v = json_parse(&doc, e->key, e->len, JSON_LAX);
+	const struct json *v =
+	    json_parse(&doc, e->key, strlen(e->key), JSON_LAX);
 
 	if (v == NULL || v->type == JSON_NULL)
 		buf_puts(b, "not stated");
 	else if (v->type != JSON_OBJECT)
 		put_key(b, e);
 	else if (f == FACET_PIN) {
-		plain_put_value(b, json_get(v, "hash"), NAME_MAX_BYTES);
+		plain_put_value(b, pin_hash(v), NAME_MAX_BYTES);
 		buf_puts(b, "\n        Lean ");
-		plain_put_value(b, json_get(v, "lean"), NAME_MAX_BYTES);
-	} else {
-		plain_put_value(b, json_get(v, "cpu"), NAME_MAX_BYTES);
-		buf_puts(b, " s of CPU, ");
-		plain_put_value(b, json_get(v, "memory"), NAME_MAX_BYTES);
-		buf_puts(b, " MiB");
-	}
+		plain_put_value(b, pin_lean(v), NAME_MAX_BYTES);
+	} else
+		limits_describe(b, v, NAME_MAX_BYTES);
 }
 
 static void

@@ -1,7 +1,5 @@
 /* Lines from a file of verdicts, or from the helper that reads a ledger. */
 
-#include <sys/wait.h>
-
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -9,31 +7,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "launch.h"
-#include "io.h"
-#include "plain.h"
-#include "proofgate.h"
+#include "base/io.h"
+#include "base/plain.h"
+#include "cli/conf.h"
+#include "proc/spawn.h"
 #include "tally.h"
-
-#define BOM "\xef\xbb\xbf"
-
-bool
-blank(const char *line, size_t len)
-{
-	while (len > 0 && strchr(" \t\r", line[len - 1]) != NULL &&
-	    line[len - 1] != '\0')
-		len--;
-	return len == 0;
-}
-
-const struct json *
-parse_line(struct json_doc *doc, const char *line, size_t len)
-{
-	size_t skip = len > 3 && memcmp(line, BOM, 3) == 0 ? 3 : 0;
-
-	return json_parse(
-	    doc, line + skip, len - skip, JSON_LAX | JSON_WRAPPED);
-}
 
 static bool
 is_database(int fd)
@@ -48,32 +26,26 @@ is_database(int fd)
 static int
 start_helper(struct source *s, const struct options *o)
 {
-	const char *argv[10] = { "ledger", "--export", "figures" };
-	size_t n = 3;
-	int ends[2];
+	struct spawn helper = { .wire[STDOUT_FILENO].how = WIRE_FROM };
+	struct list argv = { 0 };
 
-	if (o->export != NULL)
-		argv[2] = o->export;
-	if (o->policy != NULL) {
-		argv[n++] = "--policy";
-		argv[n++] = o->policy;
-	}
-	if (o->pin != NULL) {
-		argv[n++] = "--pin";
-		argv[n++] = o->pin;
-	}
-	argv[n++] = "--";
-	argv[n] = s->name;
+	list_add(&argv, own_file("libexec", "ledger"));
+	list_add(
+	    &argv, format("--export=%s", o->export ? o->export : "figures"));
+	if (o->policy != NULL)
+		list_add(&argv, format("--policy=%s", o->policy));
+	if (o->pin != NULL)
+		list_add(&argv, format("--pin=%s", o->pin));
+	list_add(&argv, "--");
+	list_add(&argv, s->name);
+	helper.argv = argv.v;
 	close(s->fd);
-	if (pipe2(ends, O_CLOEXEC) == -1) {
-		warn("%s: pipe", s->name);
+	if ((s->helper = spawn(&helper)) == -1) {
+		warn("%s: run its helper", s->name);
 		return EXIT_MACHINE;
 	}
-	s->helper = launch(
-	    "libexec", argv, (int[]){ STDIN_FILENO, ends[1], STDERR_FILENO });
-	close(ends[1]);
-	s->fd = ends[0];
-	return s->helper == -1 ? EXIT_MACHINE : 0;
+	s->fd = helper.wire[STDOUT_FILENO].fd;
+	return 0;
 }
 
 /* Returns 0, or having warned an exit status. */
@@ -103,30 +75,22 @@ finish(const struct source *s)
 	int status;
 
 	close(s->fd);
-	if (s->helper == 0)
-		return 0;
-	if (waitpid(s->helper, &status, 0) != -1 && WIFEXITED(status))
-		return WEXITSTATUS(status) == 0 ||
-			WEXITSTATUS(status) == EXIT_USAGE ?
-		    WEXITSTATUS(status) :
-		    EXIT_MACHINE;
-	warnx("%s: the helper that reads it was killed", s->name);
-	return EXIT_MACHINE;
+	status = s->helper != 0 ? spawn_wait(s->helper) : 0;
+	if (status > EXIT_SIGNAL(0))
+		warnx("%s: the helper that reads it was killed", s->name);
+	return status == 0 || status == EXIT_USAGE ? status : EXIT_MACHINE;
 }
 
 /* Failure to write shows when the output is closed. */
 static void
-export_line(struct tally *t, const char *line, size_t len)
+export_line(const char *line, size_t len)
 {
 	static struct buf out;
 
 	buf_reset(&out);
 	plain_put(&out, line, len);
 	buf_putc(&out, '\n');
-	if (out.failed)
-		t->no_memory = true;
-	else
-		fwrite(out.data, 1, out.len, stdout);
+	fwrite(out.data, 1, out.len, stdout);
 }
 
 /* Count or export every line.  Returns as source_open() does. */
@@ -145,8 +109,8 @@ source_read(struct source *s, struct tally *t)
 		if (got == LINE_TOO_LONG)
 			count_line(t, "", 0, s->name, number);
 		else if (t->opt.export != NULL)
-			export_line(t, line, len);
-		else if (!blank(line, len))
+			export_line(line, len);
+		else if (!line_is_blank(line, len))
 			count_line(t, line, len, s->name, number);
 	}
 	error = errno;

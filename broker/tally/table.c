@@ -1,79 +1,48 @@
 /* Entries by key.  They live until the program ends. */
 
-#include <bsd/stdlib.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tally.h"
 
-/* FNV-1a from a random start, since candidates choose some of the keys. */
-uint64_t
-table_digest(const char *key, size_t len)
-{
-	static uint64_t seed;
-	uint64_t h;
-
-	while (seed == 0)
-		arc4random_buf(&seed, sizeof(seed));
-	for (h = seed; len > 0; len--)
-		h = (h ^ (unsigned char)*key++) * 0x100000001b3;
-	return h ^ h >> 32;
-}
-
-static struct entry **
-bucket(const struct table *t, const char *key, size_t len)
-{
-	return &t->buckets[table_digest(key, len) % t->cap];
-}
-
-static void
-link_entry(struct table *t, struct entry *e)
-{
-	struct entry **head = bucket(t, e->key, e->len);
-
-	e->next = *head;
-	*head = e;
-}
-
 static int
-grow(struct table *t)
+by_key(const struct entry *a, const struct entry *b)
 {
-	struct entry **both;
-	size_t cap = t->cap * 2 + 15, i;
-
-	if ((both = calloc(2 * cap, sizeof(struct entry *))) == NULL)
-		return -1;
-	t->buckets = both + cap;
-	t->cap = cap;
-	for (i = 0; i < t->count; i++)
-		link_entry(t, both[i] = t->list[i]);
-	free(t->list);
-	t->list = both;
-	return 0;
+	return strcmp(a->key, b->key);
 }
 
-struct entry *
-table_find(const struct table *t, const char *key, size_t len)
-{
-	struct entry *e = t->count > 0 ? *bucket(t, key, len) : NULL;
+RB_GENERATE_PRIVATE(entry_tree, entry, node, by_key)
 
-	while (e != NULL && (e->len != len || memcmp(e->key, key, len) != 0))
-		e = e->next;
-	return e;
+struct entry *
+table_find(struct table *t, const char *key)
+{
+	return RB_FIND(entry_tree, &t->tree, &(struct entry){ .key = key });
 }
 
-/* The entry for a key, which starts as zeroes; NULL for want of memory. */
+/* The entry for a key, which starts as zeroes. */
 struct entry *
-table_add(struct table *t, const char *key, size_t len)
+table_add(struct table *t, const char *key)
 {
 	struct entry *e;
 
-	if ((e = table_find(t, key, len)) != NULL)
+	if ((e = table_find(t, key)) != NULL)
 		return e;
-	if ((t->count == t->cap && grow(t) == -1) ||
-	    (e = calloc(1, sizeof(*e) + len + 1)) == NULL)
-		return NULL;
-	memcpy(e->key, key, e->len = len);
-	link_entry(t, t->list[t->count++] = e);
+	if ((t->count & (t->count - 1)) == 0)
+		t->list = need(reallocarray(
+		    t->list, 2 * t->count + 1, sizeof(struct entry *)));
+	t->list[t->count++] = e = need(calloc(1, sizeof(*e)));
+	e->key = need(strdup(key));
+	RB_INSERT(entry_tree, &t->tree, e);
+	return e;
+}
+
+/* The same, counting it once more. */
+struct entry *
+table_count(struct table *t, const char *key)
+{
+	struct entry *e = table_add(t, key);
+
+	e->count++;
 	return e;
 }
 

@@ -5,12 +5,12 @@
 
 #include <sys/types.h>
 
+#include <bsd/sys/tree.h>
 #include <stdbool.h>
-#include <stdint.h>
 
-#include "buf.h"
-#include "json.h"
-#include "verdict.h"
+#include "format/limits.h"
+#include "format/pin.h"
+#include "format/verdict.h"
 
 #define VERDICTS VERDICT_INVALID /* how many kinds there are */
 #define KS_MAX 64
@@ -18,27 +18,25 @@
 
 /* One thing that is counted: a reason, a pin, a problem, a label. */
 struct entry {
-	struct entry *next; /* in its bucket */
+	RB_ENTRY(entry) node;
 	size_t count;
 	union {
 		struct {
 			size_t accepts;
-			uint64_t text; /* a digest of its first hash */
+			const struct entry *text; /* its latest hash */
 			bool invalid;
 			bool ambiguous;
 		} problem;
-		enum verdict label;
+		enum verdict_kind label;
 	};
-	size_t len;
-	char key[]; /* JSON, with each string spelt in one way */
+	const char *key; /* JSON, with each string spelt in one way */
 };
 
 /* All zeroes is an empty one. */
 struct table {
 	struct entry **list; /* in order of arrival, until sorted */
-	struct entry **buckets;
 	size_t count;
-	size_t cap;
+	RB_HEAD(entry_tree, entry) tree;
 };
 
 struct source {
@@ -78,7 +76,6 @@ struct options {
 
 struct tally {
 	struct options opt;
-	bool no_memory;
 
 	size_t total;
 	size_t verdicts[VERDICTS];
@@ -88,6 +85,7 @@ struct tally {
 	struct buf first_unreadable;
 	struct table reasons;
 	struct table problems;
+	struct table problem_hashes;
 	struct table facets[FACETS];
 	struct table superseded[FACETS];
 	struct buf ms[STAGES]; /* of double */
@@ -120,8 +118,6 @@ extern const char *const stage_names[STAGES];
 extern const int percentiles[PERCENTILES];
 
 /* count.c */
-const struct buf *key_of(const struct json *);
-struct entry *count_key(struct tally *, struct table *, const struct buf *);
 void count_line(struct tally *, const char *, size_t, const char *, size_t);
 
 /* figures.c */
@@ -131,24 +127,26 @@ struct pass pass_at(const struct tally *, size_t, bool);
 double percentile(const struct buf *, int);
 void conclude(struct tally *);
 
+/* key.c */
+const struct json *parse_line(const char *, size_t);
+const char *key_of(const struct json *);
+
 /* labels.c */
 int read_labels(struct tally *, const char *);
-void count_label(struct tally *, const struct json *, enum verdict);
+void count_label(struct tally *, const struct verdict *);
 
 /* report_json.c, report_text.c */
 void report_json(const struct tally *, struct buf *);
 void report_text(const struct tally *, struct buf *);
 
 /* source.c */
-const struct json *parse_line(struct json_doc *, const char *, size_t);
-bool blank(const char *, size_t);
 int source_open(struct source *, const char *, const struct options *);
 int source_read(struct source *, struct tally *);
 
 /* table.c */
-uint64_t table_digest(const char *, size_t);
-struct entry *table_find(const struct table *, const char *, size_t);
-struct entry *table_add(struct table *, const char *, size_t);
+struct entry *table_find(struct table *, const char *);
+struct entry *table_add(struct table *, const char *);
+struct entry *table_count(struct table *, const char *);
 void table_sort(struct table *);
 
 #endif

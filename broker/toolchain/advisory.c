@@ -3,8 +3,6 @@
 #include <err.h>
 #include <string.h>
 
-#include "conf.h"
-#include "proofgate.h"
 #include "toolchain.h"
 
 #define DIGITS "0123456789"

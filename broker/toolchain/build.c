@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
+#include "proc/host.h"
 #include "toolchain.h"
 
 const char *
@@ -36,13 +36,11 @@ engine_key(struct hash *h, const struct setup *s, const struct engine *e)
 static const char *
 cached_path(const struct setup *s, const struct engine *e)
 {
-	char key[HASH_SIZE];
 	struct hash h;
 
 	hash_init(&h);
 	engine_key(&h, s, e);
-	hash_end(&h, key);
-	return cache_path(file_name(e), key);
+	return cache_entry(file_name(e), &h);
 }
 
 /* Was it built for this commit, and has this runtime all that it calls? */
@@ -113,7 +111,7 @@ link_into(
 static enum result
 compile(const struct lean *lean, struct engine *e, const char *scratch)
 {
-	const char *argv[] = { "make", "-s", format("-j%zu", usable_cores()),
+	const char *argv[] = { "make", "-s", format("-j%lld", host_cores()),
 		"-f", format("prelude/%s.mk", file_name(e)), "LEAN_ROOT=lean",
 		"OUT=out", "LIB=libexec/lib.a", NULL };
 	struct list env = { 0 };

@@ -20,10 +20,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "io.h"
+#include "base/io.h"
 #include "toolchain.h"
 
-#define DAY (24 * 60 * 60)
 #define KEEP_SECONDS (60 * DAY) /* since an entry's last use */
 #define KEY_LEN 32
 
@@ -111,6 +110,16 @@ cache_path(const char *kind, const char *key)
 	const char *folder = cache_folder();
 
 	return folder ? format("%s/%s-%.*s", folder, kind, KEY_LEN, key) : NULL;
+}
+
+/* The same, ending a hash for the key. */
+const char *
+cache_entry(const char *kind, struct hash *h)
+{
+	char key[HASH_SIZE];
+
+	hash_end(h, key);
+	return cache_path(kind, key);
 }
 
 static bool
@@ -221,4 +230,18 @@ void
 remove_tree(const char *path)
 {
 	nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+/* Replace a file in such a folder, and never the one that it links to. */
+int
+scratch_write(const char *path, const struct buf *text)
+{
+	int fd, result;
+
+	unlink(path);
+	if ((fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) ==
+	    -1)
+		return -1;
+	result = write_all(fd, text->data, text->len);
+	return close(fd) == -1 ? -1 : result;
 }

@@ -10,8 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "toolchain.h"
 
 static int lock = -1;
@@ -36,7 +35,7 @@ static const char *
 entry(const char *kind, const struct setup *s, const struct engine *e)
 {
 	const char *runtime = format("%s/libleanshared.so", s->lean.core.path);
-	char key[HASH_SIZE];
+	struct list limits = { 0 };
 	struct hash h;
 
 	hash_init(&h);
@@ -53,12 +52,13 @@ entry(const char *kind, const struct setup *s, const struct engine *e)
 	}
 	if (e->step == STEP_TRIP) {
 		hash_string(&h, s->pin.verifier);
-		hash_string(&h, s->request.jail);
+		hash_string(&h, s->config.jail);
 	}
-	if (e->step == STEP_TRIP && strcmp(kind, "failed") == 0)
-		hash_string(&h, list_join(&s->request.limits, " "));
-	hash_end(&h, key);
-	return cache_path(kind, key);
+	if (e->step == STEP_TRIP && strcmp(kind, "failed") == 0) {
+		config_spell(exam_config(&s->config), &limits);
+		hash_string(&h, list_join(&limits, " "));
+	}
+	return cache_entry(kind, &h);
 }
 
 /* Is it known how the engine's present step ends? */
@@ -70,7 +70,7 @@ recall(const struct setup *s, struct engine *e, enum result *result)
 	*result = PASSED;
 	if (e->step == STEP_BUILD && engine_find(s, e))
 		return true;
-	if (s->request.exam)
+	if (s->config.exam)
 		return false;
 	if (cache_has(entry("passed", s, e)))
 		return true;
@@ -141,10 +141,10 @@ qualify(const struct setup *s, struct engine *e)
 }
 
 bool
-jail_works(const struct request *r, struct buf *output)
+jail_works(const struct config *c, struct buf *output)
 {
 	const char *argv[] = { own_file("bin", "supervisor"),
-		format("--jail=%s", r->jail), "--check", NULL };
+		format("--jail=%s", c->jail), "--check", NULL };
 
 	return run(&(struct command){ .argv = argv }, output) == 0;
 }
@@ -174,17 +174,17 @@ static int
 try_engines(const struct setup *s, struct engine *fast, struct engine *portable,
     struct buf *jail)
 {
-	const struct request *r = &s->request;
+	const struct config *c = &s->config;
 
-	if (!r->portable) {
+	if (!c->portable) {
 		qualify(s, fast);
-		if (fast->in_doubt && !jail_works(r, jail))
+		if (fast->in_doubt && !jail_works(c, jail))
 			return -1;
-		if (fast->step == STEP_DONE && !r->exam)
+		if (fast->step == STEP_DONE && !c->exam)
 			return 0;
 	}
 	qualify(s, portable);
-	if (portable->in_doubt && !jail_works(r, jail))
+	if (portable->in_doubt && !jail_works(c, jail))
 		return -1;
 	if (fast->in_doubt && portable->step == STEP_DONE)
 		settle_trip(s, fast, portable);
@@ -193,7 +193,7 @@ try_engines(const struct setup *s, struct engine *fast, struct engine *portable,
 
 /* The pin may be wanted on a host that cannot judge, and so makes no trip. */
 static struct engine *
-best(const struct request *r, struct engine engines[2])
+best(const struct config *c, struct engine engines[2])
 {
 	struct engine *e;
 
@@ -201,7 +201,7 @@ best(const struct request *r, struct engine engines[2])
 		if (e->step == STEP_DONE)
 			return e;
 	for (e = engines; e < engines + 2; e++)
-		if (e->in_doubt && r->print_pin)
+		if (e->in_doubt && c->print_pin)
 			return e;
 	return NULL;
 }
@@ -229,15 +229,15 @@ int
 engine_choose(
     const struct setup *s, struct engine engines[2], struct engine **chosen)
 {
-	const struct request *r = &s->request;
+	const struct config *c = &s->config;
 	struct buf jail = { 0 };
 	bool jailed;
 
 	engines[0] = (struct engine){ .portable = false };
 	engines[1] = (struct engine){ .portable = true };
-	if (r->engine != NULL) {
-		*chosen = &engines[r->portable];
-		(*chosen)->path = r->engine;
+	if (c->engine != NULL) {
+		*chosen = &engines[c->portable];
+		(*chosen)->path = c->engine;
 		return 0;
 	}
 	jailed = try_engines(s, &engines[0], &engines[1], &jail) == 0;
@@ -245,12 +245,12 @@ engine_choose(
 		close(lock);
 	if (run_stopped())
 		return EXIT_MACHINE;
-	if ((*chosen = best(r, engines)) != NULL)
+	if ((*chosen = best(c, engines)) != NULL)
 		return 0;
-	if (!r->exam && !jailed)
-		warnx("the jail (--jail=%s) will not start: %s", r->jail,
+	if (!c->exam && !jailed)
+		warnx("the jail (--jail=%s) will not start: %s", c->jail,
 		    last_words(&jail));
-	else if (!r->exam)
+	else if (!c->exam)
 		complain(s, engines);
 	return EXIT_MACHINE;
 }

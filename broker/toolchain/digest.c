@@ -17,8 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "toolchain.h"
 
 #define DEPTH_MAX 32
@@ -136,15 +135,13 @@ hash_program(struct hash *h, const char *path)
 {
 	XXH128_hash_t digest = { 0 };
 	struct buf known = { 0 };
-	char key[HASH_SIZE];
 	const char *entry;
 	struct hash stamp;
 	struct stat st;
 
 	hash_init(&stamp);
 	hash_stamp(&stamp, path);
-	hash_end(&stamp, key);
-	if (cache_has(entry = cache_path("digest", key)) &&
+	if (cache_has(entry = cache_entry("digest", &stamp)) &&
 	    read_file(entry, KIB, &known) == 0 && known.len == sizeof(digest))
 		memcpy(&digest, known.data, sizeof(digest));
 	else if (digest_file(path, &digest) == -1)
@@ -270,7 +267,6 @@ walk(struct scan *s, const char *folder, int depth)
 			continue;
 		buf_reset(&path);
 		buf_printf(&path, "%s/%s", folder, e->d_name);
-		need(path.failed ? NULL : path.data);
 		if ((result = take_entry(s, dir, e, path.data, depth)) == -1)
 			warn("%s", path.data);
 	}
@@ -283,14 +279,12 @@ walk(struct scan *s, const char *folder, int depth)
 static const char *
 memo_path(const char *folder)
 {
-	char key[HASH_SIZE];
 	struct hash h;
 
 	hash_init(&h);
 	hash_string(
 	    &h, format("%d %zu %s", MEMO_FORMAT, sizeof(struct memo), folder));
-	hash_end(&h, key);
-	return cache_path("digests", key);
+	return cache_entry("digests", &h);
 }
 
 /* Fill in a library from its path.  Warns and returns -1 on failure. */
@@ -307,7 +301,7 @@ library_scan(struct library *library, const struct release *release)
 	XXH3_128bits_reset(s.state = need(XXH3_createState()));
 	result = walk(&s, library->path, 0);
 	library->digest = XXH3_128bits_digest(s.state);
-	if (result == 0 && s.learned && !s.seen.failed) {
+	if (result == 0 && s.learned) {
 		qsort(s.seen.data, s.seen.len / sizeof(struct memo),
 		    sizeof(struct memo), by_stamp);
 		cache_store(memos, s.seen.data, s.seen.len);

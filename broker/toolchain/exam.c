@@ -4,15 +4,18 @@
  * through the gate, a broker, the jail and the forks.
  */
 
-#include <err.h>
+#include <sys/param.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "proofgate.h"
+#include "format/verdict.h"
 #include "toolchain.h"
 
 #define PATIENCE 600 /* seconds, for what takes a few */
+#define TRIP_SECONDS 10
+#define TRIP_MIB 1024
 
 /* The cheat compiles, but its "zero" is Nat's, and not any number. */
 static const char jobs[] =
@@ -75,39 +78,56 @@ trip_env(const struct lean *lean)
 	return env;
 }
 
+/* The host may allow no more than the run's limits, but a trip needs a little.
+ */
+struct config
+exam_config(const struct config *run)
+{
+	struct config c = config_default;
+
+	c.workers = c.engines = 1;
+	c.tries = 2;
+	c.keep_order = c.no_native = true;
+	c.jail = run->jail;
+	c.file_size = run->file_size;
+	c.nice = run->nice;
+	c.processes = run->processes;
+	c.limits.time = MAX(run->limits.time, TRIP_SECONDS);
+	c.limits.wall = MAX(run->limits.wall, 3 * c.limits.time);
+	c.limits.memory = MAX(run->limits.memory, TRIP_MIB);
+	c.limits.engine_memory = MAX(run->limits.engine_memory, TRIP_MIB);
+	c.limits.threads = run->limits.threads;
+	return c;
+}
+
 /* An engine that is named is not examined, so this goes no deeper. */
 static struct list
-broker_argv(const struct request *r, const struct engine *e)
+broker_argv(struct config c, const struct engine *e)
 {
 	struct list argv = { 0 };
 
+	c.engine = e->path;
+	c.portable = e->portable;
 	list_add(&argv, own_file("bin", "broker"));
-	list_add(&argv, "-kj1");
-	list_add(&argv, "--tries=2");
-	list_add(&argv, format("--jail=%s", r->jail));
-	list_add(&argv, format("--engine=%s", e->path));
-	if (e->portable)
-		list_add(&argv, "--portable");
-	list_extend(&argv, &r->limits);
+	config_spell(c, &argv);
 	return argv;
 }
 
-/* Is this the verdict?  If not, say what it is. */
+/* Is it a reject for this reason, or with none an accept?  If not, quote it. */
 static bool
-gives(
-    const char *line, const char *verdict, const char *reason, struct buf *why)
+gives(const char *line, const char *reason, struct buf *why)
 {
-	const struct json *v = parse(line, strlen(line));
+	struct verdict v;
 
-	if (json_streq(json_get(v, "verdict"), verdict) &&
-	    (reason == NULL ||
-		json_streq(json_first(json_get(v, "reasons")), reason)))
+	verdict_read(&v, parse_for_good(line, strlen(line)));
+	if (reason == NULL ? v.kind == VERDICT_ACCEPT :
+			     verdict_has_reason(&v, reason))
 		return true;
-	buf_printf(why, "expected %s: {\"id\":", reason ? reason : verdict);
-	json_put_raw(why, json_get(v, "id"));
-	json_put_member(why, v, "verdict");
-	json_put_member(why, v, "reasons");
-	json_put_member(why, v, "messages");
+	buf_printf(why, "expected %s: {", reason != NULL ? reason : "accept");
+	json_add_value(why, "id", v.id);
+	json_add_string(why, "verdict", verdict_name(v.named));
+	json_add_value(why, "reasons", v.reasons);
+	json_add_value(why, "messages", v.messages);
 	buf_puts(why, "}\n");
 	return false;
 }
@@ -141,11 +161,11 @@ judge(const struct setup *s, const struct list *argv, const char *input,
 enum result
 exam_trip(const struct setup *s, struct engine *e)
 {
-	struct list argv = broker_argv(&s->request, e);
+	struct list argv = broker_argv(exam_config(&s->config), e);
 	struct list lines = judge(s, &argv, jobs, &e->why);
 
-	if (lines.count != 2 || !gives(lines.v[0], "accept", NULL, &e->why) ||
-	    !gives(lines.v[1], "reject", "bridge_failed", &e->why))
+	if (lines.count != 2 || !gives(lines.v[0], NULL, &e->why) ||
+	    !gives(lines.v[1], "bridge_failed", &e->why))
 		return TROUBLED;
 	return PASSED;
 }
@@ -154,23 +174,19 @@ exam_trip(const struct setup *s, struct engine *e)
 bool
 exam_project(const struct setup *s, struct engine *e, const char *header)
 {
-	const struct request *r = &s->request;
-	struct list argv = broker_argv(r, e), lines;
+	struct config c = exam_config(&s->config);
+	struct list argv, lines;
 	struct buf job = { 0 };
-	size_t i;
 
-	if (s->project.path != NULL)
-		list_add(&argv, format("--project=%s", s->project.path));
-	list_add(&argv, "--no-native");
-	if (r->no_project_options)
-		list_add(&argv, "--no-project-options");
-	for (i = 0; i < r->options.count; i++)
-		list_add(&argv, format("--define=%s", r->options.v[i]));
+	c.project = s->project.path;
+	c.no_project_options = s->config.no_project_options;
+	c.defines = s->config.defines;
+	argv = broker_argv(c, e);
 	buf_puts(&job, "{\"id\":\"proof\",\"header\":");
 	json_put_cstring(&job, header);
 	buf_puts(&job,
 	    ",\"statement\":\"theorem proofgate_trip : True := by\","
 	    "\"continuation\":\" exact True.intro\"}\n");
 	lines = judge(s, &argv, buf_str(&job), &e->why);
-	return lines.count == 1 && gives(lines.v[0], "accept", NULL, &e->why);
+	return lines.count == 1 && gives(lines.v[0], NULL, &e->why);
 }

@@ -9,8 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "toolchain.h"
 
 #define LAKEFILE_MAX (16 * MIB)
@@ -137,7 +136,7 @@ run_script(struct lake *l, const char *lakefile)
 		buf_putc(&text, '\n');
 		if (read_file(own_file("prelude", "lake/Options.lean"),
 			LAKEFILE_MAX, &text) == 0 &&
-		    shadow_write(lakefile, &text) == 0)
+		    scratch_write(lakefile, &text) == 0)
 			return run_lake(l, "run", "proofgateOptions", NULL);
 	}
 	buf_printf(&l->output, "%s: %s", lakefile, strerror(errno));
@@ -165,10 +164,8 @@ put_options(struct lake *l, struct buf *out)
 	if ((result = run_script(l, lakefile)) == PASSED) {
 		options = definitions(buf_str(&l->answer));
 		list_put(out, "options", &options);
-	} else {
-		json_put_key(out, "unread");
-		json_put_cstring(out, last_words(&l->output));
-	}
+	} else
+		json_add_string(out, "unread", last_words(&l->output));
 	return result == TROUBLED ? TROUBLED : PASSED;
 }
 

@@ -56,8 +56,7 @@ put_command(struct buf *out, struct list *paths, const struct engine *e)
 		    own_file("libexec", "confine.so"));
 	} else
 		add_file(&argv, paths, NULL, e->path);
-	json_put_key(out, "engine");
-	json_put_cstring(out, e->path);
+	json_add_string(out, "engine", e->path);
 	list_put(out, "command", &argv);
 }
 
@@ -109,9 +108,10 @@ launch_put(struct buf *out, const struct setup *s, const struct engine *e,
 		list_add(&args, "-D");
 		list_add(&args, s->options.v[i]);
 	}
+	/* An engine from elsewhere may not know this option. */
+	if (s->config.engine == NULL)
+		list_add(&args, advisories_option(&s->lean));
 	list_put(out, "args", &args);
-	json_put_key(out, "lacks");
-	json_put_cstring(out, advisories_option(&s->lean));
 	if (native != NULL)
 		add_file(&load, &paths, "--load", native);
 	list_put(out, "native", &load);

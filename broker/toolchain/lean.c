@@ -11,8 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "toolchain.h"
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
@@ -217,7 +216,6 @@ lean_ask(const struct lean *lean, const char *program, const char *option,
 	const char *argv[] = { program, option, NULL }, *entry;
 	struct list env = { 0 };
 	struct command ask = { .argv = argv, .env = &env };
-	char key[HASH_SIZE];
 	struct hash h;
 	int status;
 
@@ -225,9 +223,8 @@ lean_ask(const struct lean *lean, const char *program, const char *option,
 	hash_stamp(&h, program);
 	hash_string(&h, option);
 	hash_stamp(&h, format("%s/libleanshared.so", lean->core.path));
-	hash_end(&h, key);
 	buf_reset(output);
-	if (cache_has(entry = cache_path("answer", key)) &&
+	if (cache_has(entry = cache_entry("answer", &h)) &&
 	    read_file(entry, KIB, output) == 0 && output->len > 0)
 		return 0;
 	lean_env(lean, &env);

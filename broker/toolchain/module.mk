@@ -3,8 +3,9 @@ $(eval $(call program,libexec/toolchain,$(wildcard broker/toolchain/*.c),-lxxhas
 
 # The pin names the verifier by the sources that have a say in a verdict, so
 # that two machines with different compilers agree.
-DECIDING := $(sort $(wildcard $(foreach d,lib lexgate lexgate/* broker broker/spawner \
-	    broker/toolchain worker supervisor prelude/launcher,$(d)/*.c $(d)/*.h)))
+# Every folder counts but those named here.
+BYSTANDERS := broker/ledger/% broker/relay/% broker/reverify/% broker/tally/% t/%
+DECIDING := $(filter-out $(BYSTANDERS),$(C_SOURCES))
 SOURCES_HASH := $(firstword $(shell sha256sum $(DECIDING) | sha256sum))
 
 build/obj/broker/toolchain/pin.o: build/obj/sources-$(SOURCES_HASH)

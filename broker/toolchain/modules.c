@@ -16,8 +16,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "toolchain.h"
 
 #define EXPORT "LEAN_EXPORT "
@@ -148,7 +147,6 @@ read_graph(const struct project *project, struct graph *g)
 			if (read_file(m->source, 1024 * MIB, &text) == 0)
 				read_module(m, g->count++, text.data, &symbols);
 		}
-	need(symbols.failed ? NULL : &symbols);
 	refuse_shared(g, &symbols);
 	qsort(g->modules, g->count, sizeof(*g->modules), by_initializer);
 	buf_free(&symbols);

@@ -12,14 +12,11 @@
 
 #include <err.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "proofgate.h"
 #include "toolchain.h"
 
 #define TRIAL_CPU_SECONDS 30
@@ -48,15 +45,6 @@ start_key(struct hash *h, const struct lean *lean)
 	hash_field(h, &lean->core.digest, sizeof(lean->core.digest));
 	for (i = 0; i < nitems(cflags); i++)
 		hash_string(h, cflags[i]);
-}
-
-static const char *
-finish_key(struct hash *h, const char *kind)
-{
-	char key[HASH_SIZE];
-
-	hash_end(h, key);
-	return cache_path(kind, key);
 }
 
 static struct list
@@ -123,17 +111,11 @@ compile_missing(struct build *b)
 }
 
 static int
-put(struct build *b, const char *name, struct buf *text)
+put(struct build *b, const char *name, const struct buf *text)
 {
 	const char *path = format("%s/%s", b->scratch, name);
-	int fd, result;
 
-	if (text->failed ||
-	    (fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) == -1)
-		return complain(b, path);
-	result = write_all(fd, text->data, text->len);
-	buf_free(text);
-	return close(fd) == -1 || result == -1 ? complain(b, path) : 0;
+	return scratch_write(path, text) == -1 ? complain(b, path) : 0;
 }
 
 /* An entry point that makes the library a plugin, for try_out() alone. */
@@ -210,10 +192,10 @@ make_library(struct build *b, const char *entry)
 		start_key(&one, b->lean);
 		if (hash_contents(&one, b->sources.v[i]) == -1)
 			return complain(b, b->sources.v[i]);
-		list_add(&b->objects, finish_key(&one, "object"));
+		list_add(&b->objects, cache_entry("object", &one));
 		hash_string(&all, b->objects.v[i]);
 	}
-	if (!cache_has(library = finish_key(&all, "library"))) {
+	if (!cache_has(library = cache_entry("library", &all))) {
 		if (compile_missing(b) != 0 || link_library(b) != 0 ||
 		    try_out(b) != 0)
 			return -1;

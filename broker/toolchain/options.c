@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "toolchain.h"
 
 #define WEAK "weak." /* on a name: it may be one that Lean does not know */
@@ -59,7 +58,6 @@ ask(const struct lean *lean, const char *option, bool *known,
 		format("-D%s", plain(option)), "--stdin", NULL };
 	struct list env = { 0 };
 	struct command command = { .argv = argv, .env = &env };
-	char key[HASH_SIZE];
 	const char *entry;
 	struct hash h;
 	int status = 0;
@@ -67,10 +65,9 @@ ask(const struct lean *lean, const char *option, bool *known,
 	hash_init(&h);
 	hash_field(&h, &lean->core.digest, sizeof(lean->core.digest));
 	hash_string(&h, argv[1]);
-	hash_end(&h, key);
 	buf_reset(output);
 	lean_env(lean, &env);
-	if (!cache_has(entry = cache_path("option", key)) ||
+	if (!cache_has(entry = cache_entry("option", &h)) ||
 	    read_file(entry, MIB, output) == -1) {
 		status = run(&command, output);
 		if (status == 0)

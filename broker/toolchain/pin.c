@@ -7,15 +7,7 @@
 #include <fts.h>
 #include <string.h>
 
-#include "conf.h"
-#include "proofgate.h"
 #include "toolchain.h"
-
-void
-hash_string(struct hash *h, const char *text)
-{
-	hash_field(h, text, strlen(text));
-}
 
 static void
 hash_digest(struct hash *h, XXH128_hash_t digest)
@@ -75,20 +67,18 @@ is_source(const char *name)
 static int
 hash_prelude(struct hash *h, const char *part)
 {
-	char prelude[PATH_MAX], *roots[] = { prelude, NULL };
+	char *roots[] = { format("%s", own_file("prelude", part)), NULL };
 	const FTSENT *e;
 	FTS *tree;
 	int result = 0;
 
-	if (own_path(prelude, "prelude", part) == -1)
-		return -1;
 	tree = need(fts_open(roots, FTS_LOGICAL, by_name));
 	while (result == 0 && (e = fts_read(tree)) != NULL)
 		if (e->fts_errno != 0) {
 			warnx("%s: %s", e->fts_path, strerror(e->fts_errno));
 			result = -1;
 		} else if (e->fts_info == FTS_F && is_source(e->fts_name)) {
-			hash_string(h, e->fts_path + strlen(prelude));
+			hash_string(h, e->fts_path + strlen(roots[0]));
 			if ((result = hash_contents(h, e->fts_path)) == -1)
 				warn("%s", e->fts_path);
 		}
@@ -118,10 +108,12 @@ int
 pin_begin(struct setup *s)
 {
 	const struct release *release = &s->lean.release;
-	const char *engine = s->request.engine;
+	const char *engine = s->config.engine;
 	struct hash h;
 
 	s->pin.lean = format("%s (%s)", release->version, release->commit);
+	s->pin.no_project_options = s->config.no_project_options;
+	options_merge(&s->pin.options, &s->config.defines);
 	hash_libraries(s);
 
 	hash_init(&h);
@@ -135,38 +127,4 @@ pin_begin(struct setup *s)
 	}
 	hash_end(&h, s->pin.verifier);
 	return 0;
-}
-
-void
-pin_finish(struct pin *pin, const struct engine *engine)
-{
-	struct hash h;
-
-	pin->engine = engine_name(engine);
-	hash_init(&h);
-	hash_string(&h, pin->lean);
-	hash_string(&h, pin->libraries);
-	hash_string(&h, pin->verifier);
-	hash_string(&h, pin->engine);
-	hash_end(&h, pin->hash);
-}
-
-/* The user's options are spelt out, so that a verdict can be reached again. */
-void
-pin_put(struct buf *out, const struct setup *s)
-{
-	const struct pin *pin = &s->pin;
-	struct list given = { 0 };
-
-	buf_puts(out, "{\"lean\":");
-	json_put_cstring(out, pin->lean);
-	buf_printf(out,
-	    ",\"libraries\":\"%s\",\"verifier\":\"%s\",\"engine\":\"%s\"",
-	    pin->libraries, pin->verifier, pin->engine);
-	options_merge(&given, &s->request.options);
-	if (given.count > 0)
-		list_put(out, "options", &given);
-	if (s->request.no_project_options)
-		buf_puts(out, ",\"project_options\":false");
-	buf_printf(out, ",\"hash\":\"%s\"}", pin->hash);
 }

@@ -10,8 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "toolchain.h"
 
 #define DESCRIPTION_MAX (16 * MIB)
@@ -43,13 +42,9 @@ strings(const struct json *description, const char *key)
 {
 	const struct json *array = json_get(description, key), *item;
 	struct list list = { 0 };
-	struct buf text;
 
-	JSON_FOREACH(item, array) {
-		text = (struct buf){ 0 };
-		if (json_string(item, &text) == 0)
-			list_add(&list, buf_str(&text));
-	}
+	JSON_FOREACH(item, array)
+		list_add(&list, string_of(item));
 	return list;
 }
 
@@ -78,7 +73,8 @@ recall(const char *entry)
 	    read_file(entry, DESCRIPTION_MAX, &text) == -1 ||
 	    text.len < HASH_SIZE)
 		return NULL;
-	description = parse(text.data + HASH_SIZE, text.len - HASH_SIZE);
+	description =
+	    parse_for_good(text.data + HASH_SIZE, text.len - HASH_SIZE);
 	hash_inputs(description, now);
 	return memcmp(now, text.data, HASH_SIZE) == 0 ? description : NULL;
 }
@@ -92,8 +88,7 @@ remember(const char *entry, const struct json *description)
 	hash_inputs(description, inputs);
 	buf_add(&text, inputs, sizeof(inputs));
 	json_put_raw(&text, description);
-	if (!text.failed)
-		cache_store(entry, text.data, text.len);
+	cache_store(entry, text.data, text.len);
 	buf_free(&text);
 }
 
@@ -158,7 +153,6 @@ describe(const struct project *project, const struct lean *lean,
 {
 	const char *path = project->path;
 	struct buf answer = { 0 };
-	char key[HASH_SIZE];
 	const char *entry;
 	struct hash h;
 	int status;
@@ -169,13 +163,12 @@ describe(const struct project *project, const struct lean *lean,
 	hash_string(&h, lean->release.commit);
 	hash_contents(&h, own_file("prelude", SCRIPT));
 	hash_contents(&h, own_file("prelude", "lake/Options.lean"));
-	hash_end(&h, key);
-	entry = cache_path("project", key);
+	entry = cache_entry("project", &h);
 	if (!project->afresh && (*out = recall(entry)) != NULL)
 		return 0;
 	if ((status = ask_lake(path, lean, &answer, why)) != 0)
 		return status;
-	if ((*out = parse(buf_str(&answer), answer.len)) == NULL) {
+	if ((*out = parse_for_good(buf_str(&answer), answer.len)) == NULL) {
 		buf_puts(why, "its description is not JSON; is the disk full?");
 		return EXIT_MACHINE;
 	}
@@ -239,7 +232,6 @@ int
 project_open(struct project *project, const struct lean *lean, struct buf *why)
 {
 	const struct json *description;
-	struct buf unread = { 0 };
 	struct list ir, paths;
 	size_t i;
 	int status;
@@ -249,10 +241,7 @@ project_open(struct project *project, const struct lean *lean, struct buf *why)
 	paths = strings(description, "libraries");
 	ir = strings(description, "ir");
 	project->options = strings(description, "options");
-	project->unread =
-	    json_string(json_get(description, "unread"), &unread) == 0 ?
-	    buf_str(&unread) :
-	    NULL;
+	project->unread = string_of(json_get(description, "unread"));
 	project->empty = json_true(json_get(description, "empty"));
 	project->libraries =
 	    need(calloc(paths.count + 1, sizeof(*project->libraries)));

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "proofgate.h"
 #include "toolchain.h"
 
 /* The first line of "text" follows the label, and the rest lie under it. */
@@ -102,7 +101,7 @@ report(struct setup *s)
 	int status;
 
 	put_toolchain(s);
-	jailed = jail_works(&s->request, &text);
+	jailed = jail_works(&s->config, &text);
 	put("jail", last_words(&text));
 	status = engine_choose(s, engines, &chosen);
 	if (run_stopped())
@@ -113,10 +112,10 @@ report(struct setup *s)
 		put("engine", "none may judge");
 		return EXIT_MACHINE;
 	}
-	put("engine", engine_name(chosen));
-	pin_finish(&s->pin, chosen);
+	put("engine", s->pin.engine = engine_name(chosen));
+	pin_seal(&s->pin);
 	buf_reset(&text);
-	pin_put(&text, s);
+	pin_put(&text, &s->pin);
 	put("pin", buf_str(&text));
 	if (ferror(stdout))
 		errx(EXIT_MACHINE, "standard output: cannot write the report");

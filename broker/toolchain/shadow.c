@@ -10,13 +10,11 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "proofgate.h"
+#include "base/io.h"
 #include "toolchain.h"
 
 #define MANIFEST "lake-manifest.json"
@@ -28,21 +26,6 @@ complain(struct buf *why, const char *path)
 {
 	buf_printf(why, "%s: %s", path, strerror(errno));
 	return -1;
-}
-
-/* Replace a file of a shadow, and never the one that it links to. */
-int
-shadow_write(const char *path, const struct buf *text)
-{
-	int fd, result;
-
-	need(text->failed ? NULL : &fd);
-	unlink(path);
-	if ((fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600)) ==
-	    -1)
-		return -1;
-	result = write_all(fd, text->data, text->len);
-	return close(fd) == -1 ? -1 : result;
 }
 
 /* Lake follows a link to a lakefile, and then writes beside what it finds. */
@@ -58,7 +41,7 @@ add_file(const struct package *p, const char *name)
 		return 0;
 	if ((has_suffix(name, ".lean") || has_suffix(name, ".toml")) &&
 	    read_file(from, 16 * MIB, &text) == 0)
-		result = shadow_write(to, &text);
+		result = scratch_write(to, &text);
 	else
 		result = symlink(from, to);
 	buf_free(&text);
@@ -94,10 +77,9 @@ add_package(
 static const char *
 text_of(const struct json *object, const char *key, const char *otherwise)
 {
-	struct buf text = { 0 };
+	const struct json *v = json_get_as(object, key, JSON_STRING);
 
-	return json_string(json_get(object, key), &text) == 0 ? buf_str(&text) :
-								otherwise;
+	return v != NULL ? string_of(v) : otherwise;
 }
 
 static const char *
@@ -193,7 +175,7 @@ read_manifest(struct workspace *w, const char *path, struct buf *why)
 		}
 		buf_puts(&text, EMPTY_MANIFEST);
 	}
-	manifest = parse(buf_str(&text), text.len);
+	manifest = parse_for_good(buf_str(&text), text.len);
 	if (json_is(manifest, JSON_OBJECT) &&
 	    json_is(json_get(manifest, "packages"), JSON_ARRAY))
 		return manifest;
@@ -229,5 +211,5 @@ shadow_make(const char *project, const char *scratch, struct workspace *w,
 		return -1;
 	buf_puts(&out, "]}\n");
 	path = under(w->packages[0].shadow, MANIFEST);
-	return shadow_write(path, &out) == -1 ? complain(why, path) : 0;
+	return scratch_write(path, &out) == -1 ? complain(why, path) : 0;
 }

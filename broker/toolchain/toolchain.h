@@ -13,33 +13,11 @@
 #include <stdbool.h>
 #include <xxhash.h>
 
-#include "buf.h"
-#include "hash.h"
-#include "json.h"
+#include "cli/conf.h"
+#include "cli/config.h"
+#include "format/pin.h"
 
 #define COMMIT_LEN 40
-
-/* All zeroes is an empty list; any other ends in a NULL that is not counted. */
-struct list {
-	const char **v;
-	size_t count;
-};
-
-/* The command line. */
-struct request {
-	const char *project;
-	const char *engine; /* one that is not ours */
-	const char *jail;
-	struct list options; /* Lean's, as "name=value" */
-	struct list limits;  /* broker's, for the trip */
-	bool exam;
-	bool no_native;
-	bool no_project_options;
-	bool pin_only; /* and take the engine to be chosen already */
-	bool portable;
-	bool print_pin; /* choose the engine, though it is to judge nothing */
-	bool sources;
-};
 
 /* Which Lean this is, or which wrote an .olean file. */
 struct release {
@@ -71,26 +49,17 @@ struct project {
 	struct library *libraries;
 	size_t count;
 	struct list options; /* "name=value" */
-	const char *unread;  /* why its options are unknown, or NULL */
+	const char *unread;  /* why its options are unknown, or "" */
 	bool afresh;	     /* ask Lake, whatever is remembered */
 	bool empty;	     /* it has nothing to build */
 };
 
-struct pin {
-	const char *lean;
-	char libraries[HASH_SIZE];
-	char verifier[HASH_SIZE];
-	const char *engine;
-	char hash[HASH_SIZE];
-};
-
 /* All that is known before an engine is chosen. */
 struct setup {
-	struct request request;
+	struct config config; /* broker's */
 	struct lean lean;
 	struct project project;
-	struct list
-	    options; /* what engines get: the project's and the user's */
+	struct list options; /* for engines: the project's and the user's */
 	struct pin pin;
 };
 
@@ -154,15 +123,17 @@ void engine_key(struct hash *, const struct setup *, const struct engine *);
 
 /* cache.c */
 const char *cache_path(const char *, const char *);
+const char *cache_entry(const char *, struct hash *);
 bool cache_has(const char *);
 void cache_store(const char *, const void *, size_t);
 int cache_lock(const char *);
 const char *scratch_make(void);
+int scratch_write(const char *, const struct buf *);
 void remove_tree(const char *);
 
 /* choose.c */
 const char *engine_standing(const struct engine *);
-bool jail_works(const struct request *, struct buf *);
+bool jail_works(const struct config *, struct buf *);
 int engine_choose(const struct setup *, struct engine[2], struct engine **);
 
 /* digest.c */
@@ -172,6 +143,7 @@ int digest_file(const char *, XXH128_hash_t *);
 int library_scan(struct library *, const struct release *);
 
 /* exam.c */
+struct config exam_config(const struct config *);
 enum result exam_sit(const struct setup *, struct engine *);
 enum result exam_trip(const struct setup *, struct engine *);
 bool exam_project(const struct setup *, struct engine *, const char *);
@@ -192,20 +164,6 @@ void lean_check_request(const struct lean *, const char *);
 void lean_env(const struct lean *, struct list *);
 void lean_build_env(const struct lean *, const char *, struct list *);
 
-/* list.c */
-void *need(void *);
-char *format(const char *, ...) __attribute__((format(printf, 1, 2)));
-const char *own_file(const char *, const char *);
-void list_add(struct list *, const char *);
-void list_add_once(struct list *, const char *);
-void list_extend(struct list *, const struct list *);
-struct list list_split(const char *, const char *);
-const char *list_join(const struct list *, const char *);
-void list_put(struct buf *, const char *, const struct list *);
-const struct json *parse(const char *, size_t);
-bool has_prefix(const char *, const char *);
-bool has_suffix(const char *, const char *);
-
 /* modules.c */
 void modules_choose(const struct project *, struct list *, struct list *);
 
@@ -219,12 +177,9 @@ int options_weaken(const struct lean *, struct list *);
 void options_merge(struct list *, const struct list *);
 
 /* pin.c */
-void hash_string(struct hash *, const char *);
 int hash_contents(struct hash *, const char *);
 int engine_sources(char[HASH_SIZE]);
 int pin_begin(struct setup *);
-void pin_finish(struct pin *, const struct engine *);
-void pin_put(struct buf *, const struct setup *);
 
 /* project.c */
 int project_find(const char *, struct project *);
@@ -238,12 +193,10 @@ int report(struct setup *);
 int run(const struct command *, struct buf *);
 int run_all(const struct command *, size_t, bool *, struct buf *);
 bool run_stopped(void);
-size_t usable_cores(void);
 const char *last_words(const struct buf *);
 
 /* shadow.c */
 int shadow_make(const char *, const char *, struct workspace *, struct buf *);
-int shadow_write(const char *, const struct buf *);
 
 /* trouble.c */
 enum result result_of(int, const struct buf *);

@@ -6,11 +6,7 @@
 #include <signal.h>
 #include <string.h>
 
-#include "proofgate.h"
 #include "toolchain.h"
-
-#define NOT_RUN 126 /* or 127, as from a shell */
-#define KILLED 128
 
 static const char *const troubles[] = {
 	/* Room, memory, processes and descriptors. */
@@ -37,7 +33,7 @@ is_own_crash(int status)
 	size_t i;
 
 	for (i = 0; i < nitems(signals); i++)
-		if (status == KILLED + signals[i])
+		if (status == EXIT_SIGNAL(signals[i]))
 			return true;
 	return false;
 }
@@ -50,7 +46,8 @@ result_of(int status, const struct buf *output)
 
 	if (status == 0)
 		return PASSED;
-	if (run_stopped() || (status >= NOT_RUN && !is_own_crash(status)))
+	if (run_stopped() ||
+	    (status >= EXIT_CANNOT_RUN && !is_own_crash(status)))
 		return TROUBLED;
 	for (i = 0; i < nitems(troubles); i++)
 		if (strcasestr(buf_str(output), troubles[i]) != NULL)

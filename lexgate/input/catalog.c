@@ -23,8 +23,16 @@ struct loader {
 	struct buf name;
 	struct buf place;
 	struct buf why;
-	size_t first; /* the current problem's first listing */
+	struct listing current; /* all but its name, once it has one */
 };
+
+static int
+by_name(const struct listing *a, const struct listing *b)
+{
+	return strcmp(a->name, b->name);
+}
+
+RB_GENERATE_PRIVATE(listings, listing, node, by_name)
 
 /* Set "out" to the name that a value gives; 7 and "7" are the same. */
 int
@@ -55,65 +63,52 @@ catalog_name_file(const char *path, struct buf *out)
 static const char *
 copy(const struct buf *b)
 {
-	return b->failed ? NULL : strdup(buf_str(b));
+	return need(strdup(buf_str(b)));
 }
 
-/* List the current problem under the current name, unless it is already. */
-static int
+/* List the current problem under the current name. */
+static void
 list(struct loader *ld)
 {
-	struct catalog *c = ld->catalog;
-	struct listing *l;
-	size_t i;
+	struct listing *l = need(malloc(sizeof(*l))), *first;
 
-	for (i = ld->first; i < c->count; i++)
-		if (strcmp(c->listings[i].name, buf_str(&ld->name)) == 0)
-			return 0;
-	if (c->count == c->cap) {
-		l = reallocarray(c->listings, c->cap * 2 + 64, sizeof(*l));
-		if (l == NULL)
-			return -1;
-		c->listings = l;
-		c->cap = c->cap * 2 + 64;
-	}
-	l = &c->listings[c->count];
-	if (c->count > ld->first)
-		*l = l[-1];
-	else
-		*l = (struct listing){ .place = copy(&ld->place),
+	if (ld->current.place == NULL)
+		ld->current = (struct listing){ .place = copy(&ld->place),
 			.statement = copy(&ld->ref.statement),
 			.answer = copy(&ld->ref.answer) };
+	*l = ld->current;
 	l->name = copy(&ld->name);
-	l->order = c->count++;
-	return l->name && l->place && l->statement && l->answer ? 0 : -1;
+	ld->catalog->count++;
+	first = RB_INSERT(listings, &ld->catalog->listings, l);
+	if (first != NULL && first->place != l->place && first->rival == NULL)
+		first->rival = l->place;
 }
 
-static int
+static void
 list_value(struct loader *ld, const struct json *v)
 {
-	return catalog_name(v, &ld->name) == 0 ? list(ld) : 0;
+	if (catalog_name(v, &ld->name) == 0)
+		list(ld);
 }
 
 /* A row goes by every name that it has; by its id if it has none. */
-static int
+static bool
 list_row(struct loader *ld, const struct json *row)
 {
 	struct field f;
 	size_t i;
 
-	ld->first = ld->catalog->count;
-	if (list_value(ld, layout_find(ld->layout, row, PART_PROBLEM_ID).value))
-		return -1;
+	ld->current.place = NULL;
+	list_value(ld, layout_find(ld->layout, row, PART_PROBLEM_ID).value);
 	for (i = 0; (f = layout_name(row, i)).name != NULL; i++)
-		if (list_value(ld, f.value) == -1)
-			return -1;
-	if (ld->catalog->count > ld->first)
-		return 0;
-	return list_value(ld, layout_find(ld->layout, row, PART_ID).value);
+		list_value(ld, f.value);
+	if (ld->current.place == NULL)
+		list_value(ld, layout_find(ld->layout, row, PART_ID).value);
+	return ld->current.place != NULL;
 }
 
 /* Load a row.  A bad one is skipped with a warning. */
-static int
+static void
 load_row(struct loader *ld, const char *path, const struct record *rec)
 {
 	buf_reset(&ld->why);
@@ -128,10 +123,7 @@ load_row(struct loader *ld, const char *path, const struct record *rec)
 			buf_puts(&ld->why,
 			    "no statement; name its field with "
 			    "--field statement=NAME");
-		else if (reference_failed(&ld->ref) ||
-		    list_row(ld, rec->root) == -1)
-			return -1;
-		else if (ld->catalog->count == ld->first)
+		else if (!list_row(ld, rec->root))
 			buf_puts(&ld->why,
 			    "no name; name its field with "
 			    "--field problem_id=NAME");
@@ -139,10 +131,9 @@ load_row(struct loader *ld, const char *path, const struct record *rec)
 	if (ld->why.len > 0)
 		warnx("%s: problem skipped: %s", buf_str(&ld->place),
 		    ld->why.data);
-	return 0;
 }
 
-static int
+static void
 load_rows(struct loader *ld, const char *path)
 {
 	struct source s = { .fd = open(path, O_RDONLY | O_CLOEXEC) };
@@ -150,42 +141,34 @@ load_rows(struct loader *ld, const char *path)
 	struct record rec;
 	const char *error;
 
-	if (s.fd == -1) {
-		warn("%s", path);
-		return -1;
-	}
+	if (s.fd == -1)
+		err(EXIT_USAGE, "%s", path);
 	source_start(&s);
 	error = filetype_advice(path, &s, false);
 	while (error == NULL && records_next(&records, &rec) == 1)
-		if (load_row(ld, path, &rec) == -1)
-			error = "out of memory";
+		load_row(ld, path, &rec);
 	if (error != NULL || (error = s.error) != NULL)
-		warnx("%s: %s", path, error);
+		errx(EXIT_USAGE, "%s: %s", path, error);
 	records_free(&records);
 	source_free(&s);
 	close(s.fd);
-	return error == NULL ? 0 : -1;
 }
 
-static int
+static void
 load_lean(struct loader *ld, const char *path)
 {
 	struct buf *text = &ld->ref.scratch;
 
 	if (reference_load(path, text) == -1 || text->len == 0)
-		return 0;
+		return;
 	buf_reset(&ld->ref.answer);
 	buf_reset(&ld->ref.statement);
 	reference_add_header(ld->header, text, &ld->ref.statement);
 	buf_reset(&ld->place);
 	buf_puts(&ld->place, path);
 	catalog_name_file(path, &ld->name);
-	ld->first = ld->catalog->count;
-	if (list(ld) == -1) {
-		warn("%s", path);
-		return -1;
-	}
-	return 0;
+	ld->current.place = NULL;
+	list(ld);
 }
 
 static int
@@ -195,94 +178,64 @@ by_file_name(const FTSENT **a, const FTSENT **b)
 }
 
 /* Hidden folders are passed over: .lake holds all of a project's libraries. */
-static int
+static void
 load_folder(struct loader *ld, const char *path)
 {
 	char *roots[] = { (char *)path, NULL };
 	FTSENT *e;
 	FTS *fts;
-	int result = 0;
 
-	if ((fts = fts_open(roots, FTS_LOGICAL, by_file_name)) == NULL) {
-		warn("%s", path);
-		return -1;
-	}
-	while (result == 0 && (e = fts_read(fts)) != NULL)
+	if ((fts = fts_open(roots, FTS_LOGICAL, by_file_name)) == NULL)
+		err(EXIT_USAGE, "%s", path);
+	while ((e = fts_read(fts)) != NULL)
 		if (e->fts_level > 0 && e->fts_name[0] == '.')
 			fts_set(fts, e, FTS_SKIP);
-		else if (e->fts_info == FTS_DNR || e->fts_info == FTS_ERR) {
-			warnx("%s: %s", e->fts_path, strerror(e->fts_errno));
-			result = -1;
-		} else if (e->fts_info == FTS_F &&
+		else if (e->fts_info == FTS_DNR || e->fts_info == FTS_ERR)
+			errx(EXIT_USAGE, "%s: %s", e->fts_path,
+			    strerror(e->fts_errno));
+		else if (e->fts_info == FTS_F &&
 		    filetype_has_suffix(e->fts_name, ".lean"))
-			result = load_lean(ld, e->fts_path);
+			load_lean(ld, e->fts_path);
 	fts_close(fts);
-	return result;
 }
 
-static int
-by_name(const void *a, const void *b)
-{
-	const struct listing *x = a, *y = b;
-	int order = strcmp(x->name, y->name);
-
-	return order != 0 ? order : x->order < y->order ? -1 : 1;
-}
-
-/* Add the problems of a file or a folder.  Warns on failure. */
-int
+/* Take the problems of a file or a folder.  Exits on failure. */
+void
 catalog_load(struct catalog *c, const char *path, const struct layout *layout,
     const struct buf *header)
 {
 	struct loader ld = { .catalog = c, .layout = layout, .header = header };
 	struct stat st;
-	size_t had = c->count;
-	int result;
 
 	if (stat(path, &st) == 0 && S_ISDIR(st.st_mode))
-		result = load_folder(&ld, path);
+		load_folder(&ld, path);
 	else if (filetype_has_suffix(path, ".lean"))
-		result = load_lean(&ld, path);
+		load_lean(&ld, path);
 	else
-		result = load_rows(&ld, path);
-	if (result == 0 && c->count == had) {
-		warnx(
+		load_rows(&ld, path);
+	if (c->count == 0)
+		errx(EXIT_USAGE,
 		    "%s: no problems found; --problems takes JSON Lines, or a "
 		    "folder of .lean files",
 		    path);
-		result = -1;
-	}
-	if (result == 0)
-		qsort(c->listings, c->count, sizeof(*c->listings), by_name);
-	reference_free(&ld.ref);
-	buf_free(&ld.name);
-	buf_free(&ld.place);
-	buf_free(&ld.why);
-	return result;
 }
 
 /* The one problem of that name; else NULL, and "why" gets the reason. */
 const struct listing *
 catalog_find(const struct catalog *c, const char *name, struct buf *why)
 {
-	const struct listing *l = c->listings;
-	size_t high = c->count, low = 0, middle;
+	struct listings tree = c->listings;
+	const struct listing *l =
+	    RB_FIND(listings, &tree, &(struct listing){ .name = name });
 
-	while (low < high) {
-		middle = low + (high - low) / 2;
-		if (strcmp(l[middle].name, name) < 0)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (low == c->count || strcmp(l[low].name, name) != 0)
+	if (l == NULL)
 		buf_printf(why, "\"%s\" names no problem in --problems", name);
-	else if (low + 1 < c->count && strcmp(l[low + 1].name, name) == 0)
+	else if (l->rival != NULL)
 		buf_printf(why,
 		    "\"%s\" names two problems in --problems, %s and %s; give "
 		    "each a name of its own",
-		    name, l[low].place, l[low + 1].place);
+		    name, l->place, l->rival);
 	else
-		return &l[low];
+		return l;
 	return NULL;
 }

@@ -3,28 +3,28 @@
 #ifndef CATALOG_H
 #define CATALOG_H
 
-#include <stddef.h>
+#include <bsd/sys/tree.h>
 
-#include "buf.h"
-#include "json.h"
+#include "base/buf.h"
+#include "base/json.h"
 #include "layout.h"
 
 struct listing {
+	RB_ENTRY(listing) node;
 	const char *name;
 	const char *place; /* file and line, for messages */
+	const char *rival; /* the place of a second with this name, or NULL */
 	const char *statement;
 	const char *answer; /* or "" */
-	size_t order;
 };
 
 /* All zeroes is an empty one. */
 struct catalog {
-	struct listing *listings; /* sorted */
+	RB_HEAD(listings, listing) listings;
 	size_t count;
-	size_t cap;
 };
 
-int catalog_load(
+void catalog_load(
     struct catalog *, const char *, const struct layout *, const struct buf *);
 const struct listing *catalog_find(
     const struct catalog *, const char *, struct buf *);

@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-#include "buf.h"
+#include "base/buf.h"
 
 const char *fence_extract(const char *, size_t, struct buf *);
 size_t fence_first(const char *, size_t);

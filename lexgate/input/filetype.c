@@ -2,7 +2,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "utf8.h"
+#include "base/utf8.h"
 #include "bounds.h"
 #include "filetype.h"
 #include "layout.h"

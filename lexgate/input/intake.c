@@ -32,20 +32,20 @@ note_bad(struct intake *in, const char *why)
 	return -1;
 }
 
-static int
+static void
 report_bad(struct intake *in)
 {
 	buf_reset(&in->message);
 	buf_printf(&in->message, "%s, line %zu: %s", in->path, in->line,
 	    buf_str(&in->why));
-	return job_bad(&in->job, buf_str(&in->message));
+	job_bad(&in->job, buf_str(&in->message));
 }
 
 /*
  * Is the job this shard's?  That goes by the problem's name, or else by its
- * tokens, and is the same on every machine.  -1 if memory ran out.
+ * tokens, and is the same on every machine.
  */
-static int
+static bool
 is_in_shard(struct intake *in)
 {
 	const struct options *o = in->job.options;
@@ -53,17 +53,17 @@ is_in_shard(struct intake *in)
 	char hex[HASH_SIZE];
 
 	if (o->shards == 1)
-		return 1;
+		return true;
 	if (in->has_name) {
 		hash_init(&h);
 		hash_field(&h, buf_str(&in->name), in->name.len);
 		hash_end(&h, hex);
 	} else if (in->job.ref.statement.len == 0)
 		return in->serial % o->shards == o->shard;
-	else if (job_hash(&in->job) == -1)
-		return -1;
-	else
-		memcpy(hex, in->job.outcome.problem, sizeof(hex));
+	else {
+		job_hash(&in->job);
+		memcpy(hex, in->job.result.problem, sizeof(hex));
+	}
 	hex[16] = '\0';
 	return strtoull(hex, NULL, 16) % o->shards == o->shard;
 }
@@ -191,34 +191,35 @@ take_labels(struct intake *in, const struct record *rec)
 	return NULL;
 }
 
-static int
+static void
 take_sample(struct intake *in, const char *field, const struct json *v)
 {
 	buf_reset(&in->job.text);
 	in->job.verbatim = v->type == JSON_STRING ? v : NULL;
 	switch (sample_text(v, &in->job.text)) {
 	case SAMPLE_TEXT:
-		return job_gate(&in->job);
+		job_gate(&in->job);
+		break;
 	case SAMPLE_TOO_LARGE:
-		return job_too_large(&in->job,
+		job_too_large(&in->job,
 		    "the candidate is longer than 8 MiB, or lies past the first "
 		    "32 MiB of its record");
+		break;
 	default:
 		buf_reset(&in->why);
 		buf_printf(&in->why,
 		    "\"%s\" must be a string, chat messages, or a list of either",
 		    field);
-		return report_bad(in);
+		report_bad(in);
 	}
 }
 
-static int
+static void
 take_record(struct intake *in, const struct record *rec)
 {
 	const struct json *body = layout_job(rec->root), *v;
 	const char *over_limit;
 	struct field f = { 0 };
-	int in_shard, result = 0;
 
 	begin_job(in, rec->line);
 	over_limit = take_labels(in, rec);
@@ -230,34 +231,29 @@ take_record(struct intake *in, const struct record *rec)
 	if (in->job.self_stated && f.value != NULL &&
 	    in->job.form == PART_CONTINUATION)
 		note_bad(in, "a continuation needs a statement to continue");
-	if ((in_shard = is_in_shard(in)) != 1)
-		return in_shard;
+	if (!is_in_shard(in))
+		return;
 	if (rec->over_limit != NULL || over_limit != NULL)
-		return job_too_large(&in->job,
+		job_too_large(&in->job,
 		    rec->over_limit != NULL ? rec->over_limit : over_limit);
-	if (in->why.len > 0 || f.value == NULL)
-		return report_bad(in);
-	if (!sample_is_list(f.value, f.name))
-		return take_sample(in, f.name, f.value);
-	JSON_FOREACH(v, f.value)
-		if ((result = take_sample(in, f.name, v)) == -1)
-			break;
-	return result;
+	else if (in->why.len > 0 || f.value == NULL)
+		report_bad(in);
+	else if (!sample_is_list(f.value, f.name))
+		take_sample(in, f.name, f.value);
+	else
+		JSON_FOREACH(v, f.value)
+			take_sample(in, f.name, v);
 }
 
-static enum intake_result
+static void
 take_records(struct intake *in, struct source *s)
 {
 	struct records records = { .source = s };
 	struct record rec;
-	int result = 0;
 
-	while (result == 0 && records_next(&records, &rec) == 1)
-		result = take_record(in, &rec);
+	while (records_next(&records, &rec) == 1)
+		take_record(in, &rec);
 	records_free(&records);
-	if (result == -1)
-		return INTAKE_FAILED;
-	return s->error != NULL ? INTAKE_BAD_FILE : INTAKE_DONE;
 }
 
 /*
@@ -277,64 +273,60 @@ is_completion(struct input_job *j, bool begins_as_lean)
 }
 
 /* The whole file is one candidate: Lean, or a completion. */
-static enum intake_result
+static void
 take_text(struct intake *in, struct source *s)
 {
 	struct input_job *j = &in->job;
 	bool begins_as_lean = filetype_is_lean(s);
 	bool whole = source_slurp(s, STRING_MAX, &j->text) == 0;
-	int result;
 
 	if (s->error != NULL)
-		return INTAKE_BAD_FILE;
+		return;
 	begin_job(in, 1);
-	json_put_key(&j->labels, "id");
-	json_put_cstring(&j->labels, in->path);
+	json_add_string(&j->labels, "id", in->path);
 	if ((in->has_name = j->options->problems.count > 0)) {
 		catalog_name_file(in->path, &in->name);
-		json_put_key(&j->labels, "problem_id");
-		json_put_cstring(&j->labels, buf_str(&in->name));
+		json_add_string(&j->labels, "problem_id", buf_str(&in->name));
 	}
 	j->form = filetype_has_suffix(in->path, ".lean") ||
 		!is_completion(j, begins_as_lean) ?
 	    PART_PROOF :
 	    PART_COMPLETION;
 	take_problem(in, NULL);
-	if ((result = is_in_shard(in)) == 1 && in->why.len > 0)
-		result = report_bad(in);
-	else if (result == 1)
-		result = whole ?
-		    job_gate(j) :
-		    job_too_large(j, "the file is longer than 8 MiB");
-	return result == -1 ? INTAKE_FAILED : INTAKE_DONE;
+	if (!is_in_shard(in))
+		return;
+	if (in->why.len > 0)
+		report_bad(in);
+	else if (whole)
+		job_gate(j);
+	else
+		job_too_large(j, "the file is longer than 8 MiB");
 }
 
-enum intake_result
+/* Is it one candidate, though its name does not say so? */
+static bool
+is_one_text(const struct options *o, struct source *s)
+{
+	if ((o->statement.len > 0 || o->self_stated) && filetype_is_lean(s))
+		return true;
+	return o->statement.len > 0 && s->text.len > 0 && !filetype_is_json(s);
+}
+
+/* The source's "error" says if it was not read to its end. */
+void
 intake_file(struct intake *in, const char *path, struct source *s)
 {
 	const struct options *o = in->job.options;
+	bool lean = filetype_has_suffix(path, ".lean");
 	const char *advice;
 
 	in->path = path;
 	source_start(s);
-	if (filetype_has_suffix(path, ".lean"))
-		return take_text(in, s);
-	if ((advice = filetype_advice(path, s, o->statement.len > 0)) != NULL) {
+	if (!lean &&
+	    (advice = filetype_advice(path, s, o->statement.len > 0)) != NULL)
 		s->error = advice;
-		return INTAKE_BAD_FILE;
-	}
-	if ((o->statement.len > 0 || o->self_stated) && filetype_is_lean(s))
-		return take_text(in, s);
-	if (o->statement.len > 0 && s->text.len > 0 && !filetype_is_json(s))
-		return take_text(in, s);
-	return take_records(in, s);
-}
-
-void
-intake_free(struct intake *in)
-{
-	job_free(&in->job);
-	buf_free(&in->name);
-	buf_free(&in->why);
-	buf_free(&in->message);
+	else if (lean || is_one_text(o, s))
+		take_text(in, s);
+	else
+		take_records(in, s);
 }

@@ -3,7 +3,7 @@
 #ifndef INTAKE_H
 #define INTAKE_H
 
-#include "buf.h"
+#include "base/buf.h"
 #include "job.h"
 #include "source.h"
 
@@ -19,13 +19,6 @@ struct intake {
 	struct buf message;
 };
 
-enum intake_result {
-	INTAKE_DONE,
-	INTAKE_BAD_FILE, /* see the source's "error" */
-	INTAKE_FAILED	 /* memory or the output; see errno */
-};
-
-enum intake_result intake_file(struct intake *, const char *, struct source *);
-void intake_free(struct intake *);
+void intake_file(struct intake *, const char *, struct source *);
 
 #endif

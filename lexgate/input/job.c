@@ -1,10 +1,4 @@
-/*
- * Take a candidate's text through the gate to a line of output.  The job_
- * functions return -1 only when memory has run out or the output has failed.
- */
-
-#include <errno.h>
-#include <string.h>
+/* Take a candidate's text through the gate to a line of output. */
 
 #include "../plan/output.h"
 #include "bounds.h"
@@ -23,20 +17,7 @@ job_reset(struct input_job *j)
 	j->self_stated = false;
 }
 
-/* Write the job's line, unless a failed allocation has cut some text short. */
-static int
-emit(const struct input_job *j)
-{
-	if (j->labels.failed || j->text.failed || j->code.failed ||
-	    j->scratch.failed || j->outcome.members.failed ||
-	    reference_failed(&j->ref)) {
-		errno = ENOMEM;
-		return -1;
-	}
-	return output_job(j);
-}
-
-static int
+static void
 ask_gate(struct input_job *j)
 {
 	const struct gate_input s = { .statement = buf_str(&j->ref.statement),
@@ -48,57 +29,48 @@ ask_gate(struct input_job *j)
 		.self_stated = j->self_stated,
 		.continued = j->form == PART_CONTINUATION };
 
-	return gate(j->options->policy, &s, &j->outcome);
+	gate(j->options->policy, &s, &j->result);
 }
 
-/* Set the outcome's "problem", and its verdict if the problem is at fault. */
-int
+/* Set the result's "problem", and its verdict if the problem is at fault. */
+void
 job_hash(struct input_job *j)
 {
 	j->has_code = false;
+	j->result.problem[0] = '\0';
+	j->result.verdict = VERDICT_INVALID;
 	if (j->ref.statement.len > 0 || j->self_stated)
-		return ask_gate(j);
-	j->outcome.problem[0] = '\0';
-	j->outcome.verdict = VERDICT_INVALID;
-	return 0;
-}
-
-static int
-emit_verdict(
-    struct input_job *j, const char *reason, const char *text, size_t offset)
-{
-	gate_refuse(&j->outcome, reason, text, j->code.data, offset);
-	return emit(j);
+		ask_gate(j);
 }
 
 /*
  * Refuse a candidate.  If the problem is at fault, report that instead, so that
  * all its samples get the same error.
  */
-static int
+static void
 refuse(struct input_job *j, const char *reason, const char *text, size_t offset)
 {
-	if (job_hash(j) == -1)
-		return -1;
-	if (j->outcome.verdict == VERDICT_ERROR)
-		return emit(j);
-	return emit_verdict(j, reason, text, offset);
+	job_hash(j);
+	if (j->result.verdict != VERDICT_ERROR)
+		gate_refuse(&j->result, reason, text, j->code.data, offset);
+	output_job(j);
 }
 
 /* For a candidate that was too large to keep. */
-int
+void
 job_too_large(struct input_job *j, const char *text)
 {
 	j->has_text = false;
-	return refuse(j, "too_large", text, 0);
+	refuse(j, "too_large", text, 0);
 }
 
-int
+void
 job_bad(struct input_job *j, const char *text)
 {
 	j->has_text = false;
-	j->outcome.problem[0] = '\0';
-	return emit_verdict(j, "bad_job", text, 0);
+	j->result.problem[0] = '\0';
+	gate_refuse(&j->result, "bad_job", text, "", 0);
+	output_job(j);
 }
 
 static const char *
@@ -149,7 +121,7 @@ put_header_first(struct input_job *j)
 	reference_add_header(&j->ref.header, &bare, &j->code);
 }
 
-int
+void
 job_gate(struct input_job *j)
 {
 	const char *none;
@@ -157,28 +129,20 @@ job_gate(struct input_job *j)
 
 	j->has_text = true;
 	if ((none = extract(j)) != NULL)
-		return refuse(j, "no_code", none, 0);
-	if (j->code.len > CODE_MAX)
-		return job_too_large(j, "the code is longer than 1 MiB");
-	if ((valid = text_valid_len(&j->code)) < j->code.len)
-		return refuse(j, "parse_error",
+		refuse(j, "no_code", none, 0);
+	else if (j->code.len > CODE_MAX)
+		job_too_large(j, "the code is longer than 1 MiB");
+	else if ((valid = text_valid_len(&j->code)) < j->code.len)
+		refuse(j, "parse_error",
 		    j->code.data[valid] == '\0' ?
 			"the code holds a NUL" :
 			"the code holds invalid UTF-8 or a lone surrogate",
 		    valid);
-	if (j->self_stated && j->ref.header.len > 0)
-		put_header_first(j);
-	j->has_code = true;
-	return ask_gate(j) == -1 ? -1 : emit(j);
-}
-
-void
-job_free(struct input_job *j)
-{
-	buf_free(&j->labels);
-	reference_free(&j->ref);
-	buf_free(&j->text);
-	buf_free(&j->code);
-	buf_free(&j->scratch);
-	buf_free(&j->outcome.members);
+	else {
+		if (j->self_stated && j->ref.header.len > 0)
+			put_header_first(j);
+		j->has_code = true;
+		ask_gate(j);
+		output_job(j);
+	}
 }

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "buf.h"
+#include "base/buf.h"
 #include "../plan/gate.h"
 #include "layout.h"
 #include "options.h"
@@ -27,14 +27,13 @@ struct input_job {
 	struct buf code;
 	bool has_code;
 	struct buf scratch;
-	struct outcome outcome;
+	struct gate_result result;
 };
 
 void job_reset(struct input_job *);
-int job_hash(struct input_job *);
-int job_gate(struct input_job *);
-int job_too_large(struct input_job *, const char *);
-int job_bad(struct input_job *, const char *);
-void job_free(struct input_job *);
+void job_hash(struct input_job *);
+void job_gate(struct input_job *);
+void job_too_large(struct input_job *, const char *);
+void job_bad(struct input_job *, const char *);
 
 #endif

@@ -1,7 +1,7 @@
 #include <string.h>
 
-#include "proofgate.h"
 #include "layout.h"
+#include "proofgate.h"
 
 #define NAMES_MAX 5
 
@@ -143,8 +143,8 @@ element(const struct json *array, const char *digits)
 }
 
 /* A member by its name, or failing that by a path such as "choices.0.text". */
-const struct json *
-layout_lookup(const struct json *v, const char *path)
+static const struct json *
+look_up(const struct json *v, const char *path)
 {
 	const struct json *whole = json_get(v, path);
 	char name[256];
@@ -173,7 +173,7 @@ layout_find(const struct layout *l, const struct json *record, enum part part)
 	const struct json *v;
 
 	for (; *name != NULL; name++)
-		if (is_given(v = layout_lookup(record, *name)) ||
+		if (is_given(v = look_up(record, *name)) ||
 		    (v != NULL && part == PART_META))
 			return (struct field){ *name, v };
 	return f;
@@ -187,12 +187,6 @@ layout_name(const struct json *record, size_t i)
 
 	return (
 	    struct field){ name, name != NULL ? json_get(record, name) : NULL };
-}
-
-static bool
-same_text(const struct json *a, const struct json *b)
-{
-	return a->len == b->len && memcmp(a->raw, b->raw, a->len) == 0;
 }
 
 static enum rank
@@ -230,7 +224,7 @@ choose(const struct json *record, struct field *f, enum part *form,
 			best = c;
 			*f = (struct field){ c->name, v };
 			*form = c->form;
-		} else if (c->form != best->form || !same_text(v, f->value)) {
+		} else if (c->form != best->form || !json_same(v, f->value)) {
 			buf_printf(why,
 			    "ambiguous: both \"%s\" and \"%s\" could be the "
 			    "candidate; choose with --field %s=%s or "
@@ -255,7 +249,7 @@ layout_candidate(const struct layout *l, const struct json *record,
 	for (*form = PART_COMPLETION; *form < PART_COUNT; (*form)++) {
 		if ((f->name = l->field[*form]) == NULL)
 			continue;
-		if ((f->value = layout_lookup(record, f->name)) != NULL)
+		if ((f->value = look_up(record, f->name)) != NULL)
 			return 0;
 		buf_printf(
 		    why, "no field \"%s\", which --field names", f->name);

@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "buf.h"
-#include "json.h"
+#include "base/buf.h"
+#include "base/json.h"
 
 enum part {
 	PART_ID,
@@ -36,7 +36,6 @@ const char *layout_part_name(enum part);
 const char *layout_set(struct layout *, const char *);
 bool layout_knows(const char *, size_t);
 const struct json *layout_job(const struct json *);
-const struct json *layout_lookup(const struct json *, const char *);
 struct field layout_find(const struct layout *, const struct json *, enum part);
 struct field layout_name(const struct json *, size_t);
 int layout_candidate(const struct layout *, const struct json *, struct field *,

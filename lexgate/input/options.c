@@ -1,62 +1,11 @@
 #include <bsd/stdlib.h>
 #include <err.h>
-#include <getopt.h>
 #include <limits.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "proofgate.h"
+#include "cli/options.h"
 #include "options.h"
 #include "reference.h"
-
-enum {
-	OPT_CODE = UCHAR_MAX + 1,
-	OPT_FIELD,
-	OPT_HEADER,
-	OPT_PROBLEMS,
-	OPT_SELF_STATED,
-	OPT_SHARD,
-	OPT_STATEMENT,
-	OPT_VERSION
-};
-
-static const struct option long_options[] = {
-	{ "code", no_argument, NULL, OPT_CODE },
-	{ "field", required_argument, NULL, OPT_FIELD },
-	{ "header", required_argument, NULL, OPT_HEADER },
-	{ "help", no_argument, NULL, 'h' },
-	{ "policy", required_argument, NULL, 'p' },
-	{ "problems", required_argument, NULL, OPT_PROBLEMS },
-	{ "self-stated", no_argument, NULL, OPT_SELF_STATED },
-	{ "shard", required_argument, NULL, OPT_SHARD },
-	{ "statement", required_argument, NULL, OPT_STATEMENT },
-	{ "version", no_argument, NULL, OPT_VERSION },
-	{ NULL, 0, NULL, 0 },
-};
-
-static const char help[] =
-    "usage: lexgate [OPTION]... [FILE]... | broker\n"
-    "Read jobs, apply a policy, and write a plan or a refusal for each.\n"
-    "A FILE is JSON Lines, a JSON array or a .lean file; - or none is stdin.\n"
-    "\n"
-    "  -p, --policy POLICY     strict (default), relaxed, open, or a path\n"
-    "      --problems FILE|DIR take problems by name from JSON Lines, or from\n"
-    "                          a folder of .lean files\n"
-    "      --statement FILE    take the problem from one Lean file\n"
-    "      --self-stated       check files that come with no problem\n"
-    "      --header FILE       the header for problems that have none\n"
-    "      --field PART=NAME   read PART from the field NAME, which may be a\n"
-    "                          path such as a.b; PART is completion, proof,\n"
-    "                          continuation, statement, header, answer, id,\n"
-    "                          problem_id or meta\n"
-    "      --shard K/N         take share K of N (0 to N-1, or 1 to N), keeping\n"
-    "                          a problem's samples together\n"
-    "      --code              have verdicts include the extracted code\n"
-    "  -h, --help              print this help\n"
-    "      --version           print the version\n"
-    "\n"
-    "Exit status: 0 all jobs gated, 1 some job is an error, 100 usage or an\n"
-    "unreadable input, 111 the machine is at fault.  See lexgate(1).\n";
 
 /* Named on the command line, and read once it is all known. */
 struct paths {
@@ -66,21 +15,11 @@ struct paths {
 	const char *problems;
 };
 
-static int
-set_once(const char **path, const char *option)
-{
-	if (*path != NULL) {
-		warnx("%s may be given only once", option);
-		return -1;
-	}
-	*path = optarg;
-	return 0;
-}
-
 /* Share N is share 0, so that arrays may count from either 0 or 1. */
-static int
-set_shard(struct options *o, const char *arg)
+static const char *
+set_shard(void *options, const char *arg)
 {
+	struct options *o = options;
 	const char *error = arg, *slash = strchr(arg, '/');
 	char k[16];
 
@@ -90,110 +29,96 @@ set_shard(struct options *o, const char *arg)
 	}
 	if (error == NULL)
 		o->shard = (uint64_t)strtonum(k, 0, (int)o->shards, &error);
-	if (error != NULL) {
-		warnx(
-		    "--shard %s: expected K/N, with K from 0 to N-1 or from 1 "
-		    "to N",
-		    arg);
-		return -1;
-	}
+	if (error != NULL)
+		return "expected K/N, with K from 0 to N-1 or from 1 to N";
 	o->shard %= o->shards;
-	return 0;
+	return NULL;
 }
 
-static int
-set(struct options *o, struct paths *paths, int option)
+static const char *
+set_field(void *layout, const char *arg)
 {
-	const char *error;
-
-	switch (option) {
-	case 'p':
-		paths->policy = optarg;
-		return 0;
-	case OPT_CODE:
-		o->show_code = true;
-		return 0;
-	case OPT_FIELD:
-		if ((error = layout_set(&o->layout, optarg)) != NULL)
-			warnx("--field %s: %s", optarg, error);
-		return error == NULL ? 0 : -1;
-	case OPT_HEADER:
-		return set_once(&paths->header, "--header");
-	case OPT_PROBLEMS:
-		return set_once(&paths->problems, "--problems");
-	case OPT_SELF_STATED:
-		o->self_stated = true;
-		return 0;
-	case OPT_SHARD:
-		return set_shard(o, optarg);
-	case OPT_STATEMENT:
-		return set_once(&paths->statement, "--statement");
-	default:
-		warnx(
-		    "usage: lexgate [OPTION]... [FILE]...; see lexgate --help");
-		return -1;
-	}
+	return layout_set(layout, arg);
 }
 
-static int
+static void
 load_statement(struct options *o, const char *path)
 {
 	struct buf text = { 0 };
-	int result = reference_load(path, &text);
 
-	if (result == 0 && text.len == 0) {
-		warnx("%s: is empty", path);
-		result = -1;
-	}
-	if (result == 0)
-		reference_add_header(&o->header, &text, &o->statement);
-	if (o->statement.failed) {
-		warn("%s", path);
-		result = -1;
-	}
+	if (reference_load(path, &text) == -1)
+		exit(EXIT_USAGE);
+	if (text.len == 0)
+		errx(EXIT_USAGE, "%s: is empty", path);
+	reference_add_header(&o->header, &text, &o->statement);
 	buf_free(&text);
-	return result;
 }
 
-static int
+static void
 load(struct options *o, const struct paths *p)
 {
-	if ((p->statement != NULL) + (p->problems != NULL) + o->self_stated >
-	    1) {
-		warnx("give only one of --problems, --statement and "
-		      "--self-stated");
-		return -1;
-	}
-	if ((o->policy = policy_load(p->policy)) == NULL ||
-	    (p->header != NULL && reference_load(p->header, &o->header) == -1))
-		return -1;
+	if ((p->statement != NULL) + (p->problems != NULL) + o->self_stated > 1)
+		errx(EXIT_USAGE,
+		    "give only one of --problems, --statement and --self-stated");
+	o->policy = policy_load(p->policy);
+	if (p->header != NULL && reference_load(p->header, &o->header) == -1)
+		exit(EXIT_USAGE);
 	if (p->statement != NULL)
-		return load_statement(o, p->statement);
+		load_statement(o, p->statement);
 	if (p->problems != NULL)
-		return catalog_load(
-		    &o->problems, p->problems, &o->layout, &o->header);
-	return 0;
+		catalog_load(&o->problems, p->problems, &o->layout, &o->header);
 }
 
-enum options_result
+/* Exits on a mistake. */
+void
 options_read(struct options *o, int argc, char **argv)
 {
-	static char dash[] = "-", *standard_input[] = { dash };
+	static char dash[] = "-", *standard_input[] = { dash, NULL };
+	static struct cli cli = {
+		.program = "lexgate",
+		.usage =
+		    "usage: lexgate [OPTION]... [FILE]... | broker\n"
+		    "Read jobs, apply a policy, and write a plan or a refusal for each.\n"
+		    "A FILE is JSON Lines, a JSON array or a .lean file; - or none is stdin.\n",
+		.notes =
+		    "Exit status: 0 all jobs gated, 1 some job is an error, 100 usage or an\n"
+		    "unreadable input, 111 the machine is at fault.  See lexgate(1).\n"
+	};
 	struct paths paths = { .policy = "strict" };
-	int option;
+	const struct cli_option table[] = {
+		{ "policy", 'p', "POLICY",
+		    "strict (default), relaxed, open, or a path",
+		    .text = &paths.policy },
+		{ "problems", 0, "FILE|DIR",
+		    "take problems by name from JSON Lines, or from\n"
+		    "a folder of .lean files",
+		    .text = &paths.problems, .once = true },
+		{ "statement", 0, "FILE", "take the problem from one Lean file",
+		    .text = &paths.statement, .once = true },
+		{ "self-stated", 0, NULL,
+		    "check files that come with no problem",
+		    .flag = &o->self_stated },
+		{ "header", 0, "FILE", "the header for problems that have none",
+		    .text = &paths.header, .once = true },
+		{ "field", 0, "PART=NAME",
+		    "read PART from the field NAME, which may be a\n"
+		    "path such as a.b; PART is completion, proof,\n"
+		    "continuation, statement, header, answer, id,\n"
+		    "problem_id or meta",
+		    .check = set_field, .arg = &o->layout },
+		{ "shard", 0, "K/N",
+		    "take share K of N (0 to N-1, or 1 to N), keeping\n"
+		    "a problem's samples together",
+		    .check = set_shard, .arg = o },
+		{ "code", 0, NULL, "have verdicts include the extracted code",
+		    .flag = &o->show_code },
+	};
 
 	*o = (struct options){ .shards = 1 };
-	while ((option = getopt_long(argc, argv, "hp:", long_options, NULL)) !=
-	    -1) {
-		if (option == 'h' || option == OPT_VERSION) {
-			fputs(option == 'h' ? help : "lexgate " VERSION "\n",
-			    stdout);
-			return OPTIONS_DONE;
-		}
-		if (set(o, &paths, option) == -1)
-			return OPTIONS_BAD;
-	}
-	o->files = optind < argc ? argv + optind : standard_input;
-	o->file_count = optind < argc ? (size_t)(argc - optind) : 1;
-	return load(o, &paths) == 0 ? OPTIONS_RUN : OPTIONS_BAD;
+	cli_add(&cli, table, nitems(table), NULL);
+	if (*(o->files = cli_parse(&cli, argc, argv)) == NULL)
+		o->files = standard_input;
+	while (o->files[o->file_count] != NULL)
+		o->file_count++;
+	load(o, &paths);
 }

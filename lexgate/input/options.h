@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "buf.h"
+#include "base/buf.h"
 #include "../policy/policy.h"
 #include "catalog.h"
 #include "layout.h"
@@ -25,12 +25,6 @@ struct options {
 	size_t file_count;
 };
 
-enum options_result {
-	OPTIONS_RUN,
-	OPTIONS_DONE, /* help or the version was printed */
-	OPTIONS_BAD   /* and a warning given */
-};
-
-enum options_result options_read(struct options *, int, char **);
+void options_read(struct options *, int, char **);
 
 #endif

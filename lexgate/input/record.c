@@ -405,17 +405,12 @@ records_next(struct records *r, struct record *rec)
 	    (struct record){ .line = r->newlines + 1, .number = ++r->number };
 	if (found) {
 		scan_record(&s);
-		if (!r->text.failed)
-			parse(&s, rec);
+		parse(&s, rec);
 	} else if (r->in_array) {
 		r->in_array = false;
 		rec->error =
 		    "the array is never closed; is the file cut short?";
 		found = true;
-	}
-	if (r->text.failed || r->doc.no_memory) {
-		source_no_memory(r->source);
-		return -1;
 	}
 	if (rec->root == NULL && r->source->error != NULL)
 		return -1;

@@ -14,8 +14,8 @@
 /*
  * Normalise and check a trusted text.  Returns NULL, or what is wrong with it.
  */
-const char *
-reference_check(struct buf *text)
+static const char *
+check(struct buf *text)
 {
 	buf_drop(text, text_bom_len(text->data, text->len));
 	text_fix_line_ends(text);
@@ -23,8 +23,7 @@ reference_check(struct buf *text)
 		return TOO_LONG;
 	if (text_valid_len(text) < text->len)
 		return "holds a NUL or is not UTF-8; save it as UTF-8";
-	if (text_leading_blanks(text->data, text->len) == text->len &&
-	    !text->failed)
+	if (text_leading_blanks(text->data, text->len) == text->len)
 		buf_reset(text);
 	return NULL;
 }
@@ -44,7 +43,7 @@ reference_load(const char *path, struct buf *text)
 	if (source_slurp(&s, STRING_MAX, text) == -1)
 		error = s.error != NULL ? s.error : TOO_LONG;
 	else
-		error = reference_check(text);
+		error = check(text);
 	if (error != NULL)
 		warnx("%s: %s", path, error);
 	source_free(&s);
@@ -98,7 +97,7 @@ take(struct field f, struct buf *out, struct buf *why)
 	else {
 		json_string(f.value, out);
 		len = out->len;
-		error = reference_check(out);
+		error = check(out);
 	}
 	if (error != NULL)
 		buf_printf(why, "\"%s\" %s", f.name, error);
@@ -119,7 +118,7 @@ reference_answer(
 	if (json_is(v, JSON_NUMBER) || json_is(v, JSON_BOOL))
 		json_put_raw(&ref->answer, v);
 	else if (!record_dropped(v) && json_string(v, &ref->answer) == 0 &&
-	    reference_check(&ref->answer) != NULL)
+	    check(&ref->answer) != NULL)
 		buf_reset(&ref->answer);
 }
 
@@ -153,20 +152,4 @@ reference_read(struct reference *ref, const struct layout *l,
 	if (text->len == (size_t)given && text->len == ref->statement.len)
 		ref->verbatim = f.value;
 	return 0;
-}
-
-bool
-reference_failed(const struct reference *ref)
-{
-	return ref->header.failed || ref->statement.failed ||
-	    ref->answer.failed || ref->scratch.failed;
-}
-
-void
-reference_free(struct reference *ref)
-{
-	buf_free(&ref->header);
-	buf_free(&ref->statement);
-	buf_free(&ref->answer);
-	buf_free(&ref->scratch);
 }

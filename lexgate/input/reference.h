@@ -5,8 +5,8 @@
 
 #include <stdbool.h>
 
-#include "buf.h"
-#include "json.h"
+#include "base/buf.h"
+#include "base/json.h"
 #include "layout.h"
 
 /* An empty text is absent.  Zero it before its first use; it may be reused. */
@@ -18,14 +18,11 @@ struct reference {
 	const struct json *verbatim; /* the JSON of "statement", or NULL */
 };
 
-const char *reference_check(struct buf *);
 int reference_load(const char *, struct buf *);
 void reference_add_header(const struct buf *, const struct buf *, struct buf *);
 int reference_read(struct reference *, const struct layout *,
     const struct json *, const struct buf *, struct buf *);
 void reference_answer(
     struct reference *, const struct layout *, const struct json *);
-bool reference_failed(const struct reference *);
-void reference_free(struct reference *);
 
 #endif

@@ -4,13 +4,14 @@
  * one read(2) gives, so a line that comes down a pipe is seen at once.
  */
 
+#include <err.h>
 #include <errno.h>
 #include <poll.h>
 #include <stdint.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "utf8.h"
+#include "base/utf8.h"
 #include "source.h"
 
 #define CHUNK 65536
@@ -21,13 +22,6 @@ fail(struct source *s, const char *why)
 {
 	s->error = why;
 	return false;
-}
-
-bool
-source_no_memory(struct source *s)
-{
-	s->no_memory = true;
-	return fail(s, strerror(ENOMEM));
 }
 
 static bool
@@ -42,19 +36,16 @@ static bool
 take_bytes(struct source *s, struct buf *to)
 {
 	ssize_t n;
-	char *room;
 
 	if (s->eof || s->error != NULL)
 		return false;
-	if (s->before_read != NULL && s->before_read() == -1)
-		return fail(s, strerror(errno));
-	if ((room = buf_reserve(to, CHUNK)) == NULL)
-		return source_no_memory(s);
+	if (s->before_read != NULL)
+		s->before_read();
 
 	/* A FIFO that has yet to meet its writer would read as empty. */
 	do {
 		readable(s, -1);
-		n = read(s->fd, room, CHUNK);
+		n = read(s->fd, buf_reserve(to, CHUNK), CHUNK);
 	} while (n == -1 && (errno == EINTR || errno == EAGAIN));
 	if (n == -1)
 		return fail(s, strerror(errno));
@@ -67,14 +58,11 @@ take_bytes(struct source *s, struct buf *to)
 static bool
 take_inflated(struct source *s, struct buf *to)
 {
-	char *room;
 	int status;
 
 	if (s->error != NULL)
 		return false;
-	if ((room = buf_reserve(to, CHUNK)) == NULL)
-		return source_no_memory(s);
-	s->z.next_out = (Bytef *)room;
+	s->z.next_out = (Bytef *)buf_reserve(to, CHUNK);
 	s->z.avail_out = CHUNK;
 	for (;;) {
 		s->inside_member |= s->packed.len > 0;
@@ -152,11 +140,8 @@ source_more(struct source *s)
 	if (s->unit == 0)
 		return take(s, &s->text);
 	had = s->text.len;
-	while (s->text.len == had && take(s, &s->wide)) {
+	while (s->text.len == had && take(s, &s->wide))
 		convert_to_utf8(s);
-		if (s->text.failed)
-			return source_no_memory(s);
-	}
 	return s->text.len > had;
 }
 
@@ -201,9 +186,9 @@ source_start(struct source *s)
 	take_start(s);
 	if (strncmp(buf_str(&s->text), "\x1f\x8b", 2) == 0) {
 		move(&s->packed, &s->text);
-		s->gzip = inflateInit2(&s->z, 16 + MAX_WBITS) == Z_OK;
-		if (!s->gzip)
-			source_no_memory(s);
+		if (inflateInit2(&s->z, 16 + MAX_WBITS) != Z_OK)
+			errx(EXIT_MACHINE, "zlib will not start");
+		s->gzip = true;
 		take_start(s);
 	}
 	detect_width(s);
@@ -227,8 +212,6 @@ source_slurp(struct source *s, size_t max, struct buf *out)
 			    s->text.len - s->pos);
 		s->pos = s->text.len;
 	} while (source_more(s));
-	if (out->failed)
-		source_no_memory(s);
 	return out->len > max || s->error != NULL ? -1 : 0;
 }
 

@@ -7,17 +7,16 @@
 #include <stddef.h>
 #include <zlib.h>
 
-#include "buf.h"
+#include "base/buf.h"
 
 /* Set the first two and zero the rest. */
 struct source {
 	int fd;
-	int (*before_read)(void); /* or NULL; -1 stops the reading */
+	void (*before_read)(void); /* or NULL */
 
 	struct buf text; /* unread from "pos" on */
 	size_t pos;
 	const char *error; /* why the text ended early */
-	bool no_memory;	   /* ... which was no fault of the file */
 
 	bool eof;
 	bool gzip;
@@ -33,7 +32,6 @@ void source_start(struct source *);
 bool source_more(struct source *);
 bool source_quiet(struct source *);
 int source_slurp(struct source *, size_t, struct buf *);
-bool source_no_memory(struct source *);
 void source_free(struct source *);
 
 #endif

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "utf8.h"
+#include "base/utf8.h"
 #include "text.h"
 
 static bool

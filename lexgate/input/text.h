@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "buf.h"
+#include "base/buf.h"
 
 size_t text_bom_len(const char *, size_t);
 void text_fix_line_ends(struct buf *);

@@ -114,23 +114,14 @@ void
 hash_tokens(struct buf *out, const struct lean *s, uint32_t from, uint32_t to)
 {
 	const struct token *t = s->tokens + from, *end = s->tokens + to;
-	char *room, *p;
 
-	if (from >= to ||
-	    (room = buf_reserve(out, end->at - t->at + to - from + 8)) == NULL)
-		return;
-	for (p = room; t < end; t++) {
-		if (t->len <= 8)
-			memcpy(p, s->text + t->at, 8);
-		else
-			memcpy(p, s->text + t->at, t->len);
-		p += t->len;
-		*p++ = '\xff';
+	for (; t < end; t++) {
+		buf_add(out, s->text + t->at, t->len);
+		buf_putc(out, '\xff');
 	}
-	buf_commit(out, (size_t)(p - room));
 }
 
-/* Lex a hole's answer.  Valid until the next call; NULL if memory ran out. */
+/* Lex a hole's answer.  Valid until the next call. */
 static const struct lean *
 read_answer(const struct problem *p, uint32_t hole)
 {
@@ -139,9 +130,8 @@ read_answer(const struct problem *p, uint32_t hole)
 
 	buf_reset(&text);
 	add_answer(p, hole, &text);
-	if (text.failed || lean_lex(&term, text.data, text.len, false) == -1 ||
-	    lean_split(&term) == -1)
-		return NULL;
+	lean_lex(&term, text.data, text.len, false);
+	lean_split(&term);
 	return &term;
 }
 
@@ -182,33 +172,25 @@ answer_fault(const struct problem *p, uint32_t hole, const struct lean *term)
 	return fault;
 }
 
-/*
- * 1 if a sorried instance has an answer that may be a term, or else 0.  -1 if
- * memory ran out.
- */
-static int
-find_key(struct problem *p, uint32_t instance)
+/* Has a sorried instance an answer that may be a term? */
+static bool
+has_key(struct problem *p, uint32_t instance)
 {
-	const struct lean *term;
-
 	if (p->answer.ntokens > 0 && p->holes == 0) {
 		p->answered_hole = instance;
-		if ((term = read_answer(p, instance)) == NULL)
-			return -1;
-		if (is_term(term))
-			return 1;
+		if (is_term(read_answer(p, instance)))
+			return true;
 		p->answered_hole = NONE;
 	}
-	return (term = read_answer(p, instance)) == NULL ? -1 : is_term(term);
+	return is_term(read_answer(p, instance));
 }
 
 /* Give their roles to the sorried commands whose role depends on the job. */
-static int
+static void
 assign_job_roles(struct problem *p)
 {
 	struct command *c;
 	uint32_t i;
-	int key;
 
 	p->answered_hole = NONE;
 	for (i = p->header; i < p->source.ncommands; i++) {
@@ -220,18 +202,18 @@ assign_job_roles(struct problem *p)
 				p->answered_hole = i;
 			continue;
 		}
-		if ((key = c->word == W_INSTANCE ? find_key(p, i) : 0) == -1)
-			return -1;
-		c->role = key ? HOLE : p->continued ? UNPROVED : TARGET;
+		if (c->word == W_INSTANCE && has_key(p, i))
+			c->role = HOLE;
+		else
+			c->role = p->continued ? UNPROVED : TARGET;
 	}
-	return 0;
 }
 
 /*
  * Hash the problem's tokens and answers, and check each answer.  The targets'
  * endings are left out, so that ":= by sorry" and ":=" hash alike.
  */
-static int
+static void
 hash_problem(struct problem *p)
 {
 	static struct buf tokens;
@@ -249,8 +231,7 @@ hash_problem(struct problem *p)
 		done = c->end;
 		if (c->role != HOLE)
 			continue;
-		if ((term = read_answer(p, i)) == NULL)
-			return -1;
+		term = read_answer(p, i);
 		if (!is_term(term) && p->answer_fault.text == NULL)
 			p->answer_fault = answer_fault(p, i, term);
 		hash_tokens(&tokens, term, 0, term->ntokens);
@@ -259,26 +240,24 @@ hash_problem(struct problem *p)
 	hash_init(&hash);
 	hash_field(&hash, buf_str(&tokens), tokens.len);
 	hash_end(&hash, p->hash);
-	return tokens.failed ? -1 : 0;
 }
 
 /* Complete a problem with a job's answer, which may be NULL. */
-int
+void
 problem_answer(struct problem *p, const char *text, size_t len, bool continued)
 {
 	if (text == NULL || (p->holes == 0 && p->instances != 1))
 		len = 0;
 	if (p->answered && lean_text_equals(&p->answer, text, len) &&
 	    p->continued == continued)
-		return 0;
+		return;
 	p->answered = false;
 	p->continued = continued;
 	p->answer_fault.text = NULL;
-	if (lean_lex(&p->answer, text, len, false) == -1 ||
-	    (p->fault.text == NULL && assign_job_roles(p) == -1) ||
-	    hash_problem(p) == -1)
-		return -1;
+	lean_lex(&p->answer, text, len, false);
+	if (p->fault.text == NULL)
+		assign_job_roles(p);
+	hash_problem(p);
 	buf_reset(&p->json);
 	p->answered = true;
-	return 0;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "proofgate.h"
+#include "format/plan.h"
 #include "problem.h"
 
 #define BROUGHT_MAX 9

@@ -36,7 +36,7 @@ signature_key(const struct lean *s, const struct command *c, uint32_t body)
 	return tokens_hash(s, c->signature, body) + c->word;
 }
 
-int
+void
 index_build(struct problem *p)
 {
 	const struct lean *s = &p->source;
@@ -60,11 +60,8 @@ index_build(struct problem *p)
 				p->longest = c->end - c->first;
 		}
 	}
-	if (p->keys.failed)
-		return -1;
 	qsort(p->keys.data, p->keys.len / sizeof(struct key),
 	    sizeof(struct key), key_order);
-	return 0;
 }
 
 /* The first command with that key, or the first that is "unpaired"; or NONE. */

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "buf.h"
+#include "base/buf.h"
 #include "words.h"
 
 #define TOKENS_MAX 500000
@@ -97,13 +97,13 @@ size_t name_plain(const char *, size_t, char[WORD_LEN_MAX + 1]);
 bool name_is_reserved(const char *);
 
 /* lex.c; pass "has_notation" if the text follows a problem's own notation. */
-int lean_lex(struct lean *, const char *, size_t, bool has_notation);
+void lean_lex(struct lean *, const char *, size_t, bool has_notation);
 
 /* keyword.c */
 void mark_keywords_as_names(struct lean *);
 
 /* split.c */
-int lean_split(struct lean *);
+void lean_split(struct lean *);
 uint32_t skip_brackets(const struct lean *, uint32_t);
 
 /* command.c */

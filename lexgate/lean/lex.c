@@ -36,16 +36,15 @@ classify(const char *set, enum class class)
 		classes[(unsigned char)*set] = class;
 }
 
-static int
+static void
 tables_init(void)
 {
 	char c[4] = { 0 };
 	int i;
 
 	if (classes[' '] == C_BLANK)
-		return 0;
-	if (words_init() == -1)
-		return -1;
+		return;
+	words_init();
 	for (i = 1; i < 128; i++) {
 		c[0] = (char)i;
 		char_words[i] = word_find(c, 1);
@@ -57,7 +56,6 @@ tables_init(void)
 	classify("0123456789", C_DIGIT);
 	classify("\"#'@]`{}", C_OTHER);
 	classify(" \t\r\n", C_BLANK);
-	return 0;
 }
 
 static const char *
@@ -215,7 +213,7 @@ read_token(struct lexer *lx, struct token *t, const char *p, uint8_t marks)
 }
 
 /* Copy the text, and make room for as many tokens as it could hold. */
-static int
+static void
 prepare(struct lean *s, const char *text, size_t len)
 {
 	static const char padding[PADDING];
@@ -231,17 +229,14 @@ prepare(struct lean *s, const char *text, size_t len)
 	buf_reset(&s->token_store);
 	room = buf_reserve(
 	    &s->token_store, (most + 2 * MARGIN) * sizeof(*s->tokens));
-	if (room == NULL || s->text_store.failed || tables_init() == -1)
-		return -1;
+
 	memset(room, 0, MARGIN * sizeof(*s->tokens));
 	s->tokens = (struct token *)room + MARGIN;
 	s->text = s->text_store.data;
 	s->len = (uint32_t)len;
-	return 0;
 }
 
-/* Returns -1 only when memory ran out. */
-int
+void
 lean_lex(struct lean *s, const char *text, size_t len, bool has_notation)
 {
 	struct lexer lx = { .has_notation = has_notation };
@@ -250,8 +245,8 @@ lean_lex(struct lean *s, const char *text, size_t len, bool has_notation)
 	const char *p;
 	int i;
 
-	if (prepare(s, text, len) == -1)
-		return -1;
+	tables_init();
+	prepare(s, text, len);
 	lx.text = p = s->text;
 	lx.end = p + s->len;
 	for (t = s->tokens; (p = skip_blanks(&lx, p, &marks)) < lx.end &&
@@ -263,5 +258,4 @@ lean_lex(struct lean *s, const char *text, size_t len, bool has_notation)
 	for (i = 0; i < MARGIN; i++)
 		t[i] = (struct token){ .at = s->len,
 			.marks = T_LINE_START | T_NOTABLE };
-	return 0;
 }

@@ -152,26 +152,24 @@ find_fault(struct problem *p)
 	return fault;
 }
 
-/* Returns -1 only when memory ran out; see "fault" for the rest. */
-int
+/* See "fault" for how it went. */
+void
 problem_read(struct problem *p, const char *text, size_t len)
 {
 	struct lean *s = &p->source;
 
 	if (p->known && lean_text_equals(s, text, len))
-		return 0;
+		return;
 	p->known = p->answered = p->has_notation = p->has_doubt = p->verso =
 	    false;
 	p->header = p->holes = p->instances = 0;
 	p->last_target = NONE;
-	if (lean_lex(s, text, len, false) == -1 || lean_split(s) == -1)
-		return -1;
+	lean_lex(s, text, len, false);
+	lean_split(s);
 	p->fault = find_fault(p);
 	if (p->fault.text == NULL) {
 		note_effects(p);
-		if (index_build(p) == -1)
-			return -1;
+		index_build(p);
 	}
 	p->known = true;
-	return 0;
 }

@@ -3,10 +3,8 @@
 #ifndef PROBLEM_H
 #define PROBLEM_H
 
-#include "hash.h"
+#include "base/hash.h"
 #include "lean.h"
-
-#define IMPORTS_MAX 60000 /* bytes; they reach an engine in one message */
 
 /* One way of finding a command of the problem: by its text or by a name. */
 struct key {
@@ -48,12 +46,12 @@ struct problem {
 };
 
 /* problem.c */
-int problem_read(struct problem *, const char *, size_t);
+void problem_read(struct problem *, const char *, size_t);
 
 /* answer.c */
 bool answer_comment(
     const struct lean *, const struct command *, uint32_t *, uint32_t *);
-int problem_answer(struct problem *, const char *, size_t, bool continued);
+void problem_answer(struct problem *, const char *, size_t, bool continued);
 void problem_stub(const struct problem *, uint32_t, struct buf *);
 void problem_piece(const struct problem *, uint32_t, struct buf *);
 void hash_tokens(struct buf *, const struct lean *, uint32_t, uint32_t);
@@ -64,7 +62,7 @@ bool import_is_covered(
     const struct lean *, const struct command *, const struct lean *);
 
 /* index.c */
-int index_build(struct problem *);
+void index_build(struct problem *);
 void index_reset(struct problem *);
 uint32_t index_find(struct problem *, uint64_t, bool unpaired);
 uint64_t written_name_key(const struct command *);

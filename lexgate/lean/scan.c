@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "utf8.h"
+#include "base/utf8.h"
 #include "lean.h"
 
 #define ESCAPE_OPEN "«"

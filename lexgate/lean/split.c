@@ -342,8 +342,7 @@ take_rest(struct splitter *sp, uint32_t i)
 	return i;
 }
 
-/* Returns -1 only when memory ran out. */
-int
+void
 lean_split(struct lean *s)
 {
 	size_t most = s->ntokens < COMMANDS_MAX ? s->ntokens : COMMANDS_MAX;
@@ -354,8 +353,6 @@ lean_split(struct lean *s)
 	buf_reset(&s->command_store);
 	s->commands = (void *)buf_reserve(
 	    &s->command_store, (most + 1) * sizeof(*s->commands));
-	if (s->commands == NULL)
-		return -1;
 	mark_keywords_as_names(s);
 	sp.s = s;
 	sp.first = sp.modifiers = sp.mutual = NONE;
@@ -375,5 +372,4 @@ lean_split(struct lean *s)
 	}
 	if (sp.complete && sp.first != NONE)
 		begin_command(&sp, s->ntokens - 1, W_NONE);
-	return 0;
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "proofgate.h"
+#include "base/buf.h"
 #include "words.h"
 
 #define SLOT_BITS 13
@@ -184,10 +184,10 @@ word_add(const char *s, size_t len)
 		return W_NONE;
 	if (*(slot = slot_of(s, len)) != W_NONE)
 		return *slot;
-	if (count + 1 == WORDS_MAX ||
-	    (words[count + 1].text = strndup(s, len)) == NULL)
+	if (count + 1 == WORDS_MAX)
 		return W_NONE;
 	*slot = (uint16_t)++count;
+	words[count].text = need(strndup(s, len));
 	words[count].len = (uint32_t)len;
 	if ((dot = memchr(s, '.', len)) != NULL && dot > s &&
 	    s[len - 1] != '.' &&
@@ -196,7 +196,7 @@ word_add(const char *s, size_t len)
 	return *slot;
 }
 
-static int
+static void
 add_list(const char *list, uint32_t traits)
 {
 	unsigned word;
@@ -205,23 +205,21 @@ add_list(const char *list, uint32_t traits)
 	for (; *list != '\0'; list += len + (list[len] == ' ')) {
 		len = strcspn(list, " ");
 		if ((word = word_add(list, len)) == W_NONE)
-			return -1;
+			abort();
 		words[word].traits |= traits;
 	}
-	return 0;
 }
 
-int
+void
 words_init(void)
 {
 	size_t i;
 
 	if (count > 0)
-		return 0;
-	if (add_list(named, 0) == -1 || count + 1 != W_UNNAMED)
-		return -1;
+		return;
+	add_list(named, 0);
+	if (count + 1 != W_UNNAMED)
+		abort();
 	for (i = 0; i < nitems(groups); i++)
-		if (add_list(groups[i].list, groups[i].traits) == -1)
-			return -1;
-	return 0;
+		add_list(groups[i].list, groups[i].traits);
 }

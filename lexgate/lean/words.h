@@ -119,7 +119,7 @@ struct word_entry {
 
 extern struct word_entry words[WORDS_MAX];
 
-int words_init(void);
+void words_init(void);
 uint16_t word_find(const char *, size_t);
 unsigned word_add(const char *, size_t);
 

@@ -12,32 +12,21 @@ int
 gate_join(const char *statement, size_t statement_len, const char *text,
     size_t len, struct buf *out)
 {
-	if (problem_read(&problem, statement, statement_len) == -1 ||
-	    problem.fault.text != NULL)
+	problem_read(&problem, statement, statement_len);
+	if (problem.fault.text != NULL)
 		return -1;
 	join(&problem, text, len, out);
 	return 0;
 }
 
-static void
-put_error(struct outcome *out, const char *reason, const char *text)
-{
-	out->verdict = verdict_of_reason(reason);
-	verdict_put_reason(&out->members, reason);
-	buf_puts(&out->members, ",\"messages\":[");
-	verdict_put_message(&out->members, "gate", text);
-	buf_putc(&out->members, ']');
-}
-
 /* With no problem to hash, samples are grouped by their last signature. */
-static int
+static void
 hash_self_stated(const struct lean *s, char hex[HASH_SIZE])
 {
 	struct buf tokens = { 0 };
 	const struct command *c;
 	struct hash hash;
 	uint32_t body, i;
-	bool failed;
 
 	for (i = s->ncommands; i-- > 0 && tokens.len == 0;)
 		if (word_is((c = s->commands + i)->word, IS_DECLARATION) &&
@@ -46,9 +35,7 @@ hash_self_stated(const struct lean *s, char hex[HASH_SIZE])
 	hash_init(&hash);
 	hash_field(&hash, buf_str(&tokens), tokens.len);
 	hash_end(&hash, hex);
-	failed = tokens.failed;
 	buf_free(&tokens);
-	return failed ? -1 : 0;
 }
 
 static bool
@@ -64,7 +51,7 @@ passes(struct review *r, const struct policy *policy)
 
 /* Write the findings, and name the strictest shipped policy that would pass. */
 static void
-put_refusal(const struct review *r, struct outcome *out)
+put_refusal(const struct review *r, struct gate_result *out)
 {
 	const struct policy *policy = r->policy, *laxer = NULL;
 	struct review trial = *r;
@@ -79,65 +66,59 @@ put_refusal(const struct review *r, struct outcome *out)
 	put_findings(&out->members, r, laxer != NULL ? laxer->name : NULL);
 }
 
-/* Read a job's problem, and give the outcome its hash and any fault. */
-static int
-read_problem(const struct gate_input *job, struct outcome *out)
+/* Read a job's problem, and give the result its hash and any fault. */
+static void
+read_problem(const struct gate_input *job, struct gate_result *out)
 {
 	struct problem *p = &problem;
 	const struct fault *fault;
 
-	if (problem_read(p, job->statement, job->statement_len) == -1 ||
-	    problem_answer(p, job->answer, job->answer_len, job->continued) ==
-		-1)
-		return -1;
+	problem_read(p, job->statement, job->statement_len);
+	problem_answer(p, job->answer, job->answer_len, job->continued);
 	memcpy(out->problem, p->hash, HASH_SIZE);
 	fault = p->fault.text != NULL ? &p->fault : &p->answer_fault;
 	if (fault->text != NULL)
 		gate_refuse(
 		    out, fault->reason, fault->text, p->source.text, fault->at);
-	return 0;
 }
 
-static int
+static void
 review_candidate(const struct policy *policy, const struct gate_input *job,
-    struct outcome *out)
+    struct gate_result *out)
 {
 	struct review *r = &review;
 
 	r->problem = job->self_stated ? NULL : &problem;
-	if (lean_lex(&r->code, job->code, job->code != NULL ? job->code_len : 0,
-		r->problem != NULL && problem.has_notation) == -1 ||
-	    lean_split(&r->code) == -1 ||
-	    (job->self_stated &&
-		hash_self_stated(&r->code, out->problem) == -1))
-		return -1;
+	lean_lex(&r->code, job->code, job->code != NULL ? job->code_len : 0,
+	    r->problem != NULL && problem.has_notation);
+	lean_split(&r->code);
+	if (job->self_stated)
+		hash_self_stated(&r->code, out->problem);
 	if (job->code == NULL)
-		return 0;
+		return;
 	if (r->code.too_large) {
-		put_error(out, "too_large",
+		gate_refuse(out, "too_large",
 		    "the code has too many tokens, commands or nested scopes; "
-		    "see proofgate-policy(5) for the limits");
-		return 0;
+		    "see proofgate-policy(5) for the limits",
+		    "", 0);
+		return;
 	}
 	match(r);
 	if (passes(r, policy))
 		put_plan(&out->members, r);
 	else
 		put_refusal(r, out);
-	return 0;
 }
 
-int
+void
 gate(const struct policy *policy, const struct gate_input *job,
-    struct outcome *out)
+    struct gate_result *out)
 {
 	buf_reset(&out->members);
 	out->verdict = VERDICT_INVALID;
 	out->relaxed_would_allow = false;
-	if (!job->self_stated && read_problem(job, out) == -1)
-		return -1;
-	if (out->verdict == VERDICT_INVALID &&
-	    review_candidate(policy, job, out) == -1)
-		return -1;
-	return out->members.failed ? -1 : 0;
+	if (!job->self_stated)
+		read_problem(job, out);
+	if (out->verdict == VERDICT_INVALID)
+		review_candidate(policy, job, out);
 }

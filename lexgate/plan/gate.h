@@ -9,9 +9,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "buf.h"
-#include "hash.h"
-#include "verdict.h"
+#include "base/buf.h"
+#include "base/hash.h"
+#include "format/verdict.h"
 #include "../policy/policy.h"
 
 /* Texts are valid UTF-8 with LF line ends, and need no final NUL. */
@@ -32,9 +32,9 @@ struct gate_input {
  * if there was no code.  Otherwise "verdict" is VERDICT_REJECT or
  * VERDICT_ERROR, and "members" holds verdict, reward, reasons and messages.
  */
-struct outcome {
+struct gate_result {
 	char problem[HASH_SIZE];
-	enum verdict verdict;
+	enum verdict_kind verdict;
 	bool relaxed_would_allow;
 	struct buf members; /* JSON, with no braces or commas around it */
 };
@@ -45,10 +45,10 @@ struct outcome {
  */
 int gate_join(const char *, size_t, const char *, size_t, struct buf *);
 
-/* Returns -1 only when memory ran out. */
-int gate(const struct policy *, const struct gate_input *, struct outcome *);
+void gate(
+    const struct policy *, const struct gate_input *, struct gate_result *);
 
 void gate_refuse(
-    struct outcome *, const char *, const char *, const char *, size_t);
+    struct gate_result *, const char *, const char *, const char *, size_t);
 
 #endif

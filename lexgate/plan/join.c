@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "utf8.h"
+#include "base/utf8.h"
 #include "indent.h"
 #include "phrase.h"
 #include "plan.h"
@@ -204,17 +204,12 @@ add_realigned(const struct problem *p, const struct token *first,
 	struct buf text = { 0 };
 
 	indent_tactics(s, s->tokens, NONE, &text);
-	if (text.failed ||
-	    lean_lex(&indented, text.data, text.len, false) == -1)
-		out->failed = true;
-	else {
-		add_statement(p, token_end(first - 1), out);
-		buf_printf(out, "\n%*s%.*s\n",
-		    (int)token_column(&indented, indented.tokens), "",
-		    (int)(token_end(last - 1) - first->at),
-		    p->source.text + first->at);
-		buf_add(out, text.data, text.len);
-	}
+	lean_lex(&indented, text.data, text.len, false);
+	add_statement(p, token_end(first - 1), out);
+	buf_printf(out, "\n%*s%.*s\n",
+	    (int)token_column(&indented, indented.tokens), "",
+	    (int)(token_end(last - 1) - first->at), p->source.text + first->at);
+	buf_add(out, text.data, text.len);
 	buf_free(&text);
 }
 
@@ -257,10 +252,8 @@ join(const struct problem *p, const char *text, size_t len, struct buf *out)
 	static struct lean s;
 	size_t valid = utf8_span(text, strnlen(text, len));
 
-	if (lean_lex(&s, text, valid, false) == -1 || lean_split(&s) == -1) {
-		out->failed = true;
-		return;
-	}
+	lean_lex(&s, text, valid, false);
+	lean_split(&s);
 	add_joined(p, &s, out);
 	buf_add(out, text + s.len, len - s.len);
 }

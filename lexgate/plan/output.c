@@ -6,21 +6,20 @@
  */
 
 #include <err.h>
-#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "utf8.h"
+#include "base/io.h"
+#include "base/utf8.h"
 #include "../input/bounds.h"
 #include "output.h"
 
 #define BATCH (64 * KIB)
 #define PART_BYTES (STRING_MAX / 8) /* escapes make it 6 times as long */
 #define HINT_AFTER 1000		    /* refusals; a stream may never end */
+#define TOO_LONG "the plan is longer than 64 MiB"
 
 static struct buf pending;
-static int failure; /* the errno of the first failure */
 static size_t errors, refusals, relaxed_would_allow;
 
 /* Most texts can go out as they came in, and need not be quoted afresh. */
@@ -56,29 +55,6 @@ put_candidate_text(const struct input_job *j, const struct json *verbatim)
 	}
 }
 
-static void
-put_string(const char *key, const char *value)
-{
-	json_put_key(&pending, key);
-	json_put_cstring(&pending, value);
-}
-
-static void
-put_flag(const char *key, bool value)
-{
-	if (!value)
-		return;
-	json_put_key(&pending, key);
-	buf_puts(&pending, "true");
-}
-
-static void
-put_members(const struct buf *members)
-{
-	buf_putc(&pending, ',');
-	buf_add(&pending, members->data, members->len);
-}
-
 /* Write the job, in a form that can be gated again, and its code. */
 static void
 put_candidate(const struct input_job *j)
@@ -94,8 +70,7 @@ put_candidate(const struct input_job *j)
 	if (!all_code &&
 	    utf8_span(buf_str(&j->text), j->text.len) < j->text.len)
 		raw = NULL;
-	json_put_key(&pending, "job");
-	buf_putc(&pending, '{');
+	json_open(&pending, "job", '{');
 	if (!j->self_stated)
 		put_text("statement", &j->ref.statement, j->ref.verbatim);
 	else if (j->ref.header.len > 0)
@@ -114,22 +89,20 @@ put_labels(const struct input_job *j)
 	const struct options *o = j->options;
 
 	buf_printf(&pending, "{\"schema\":%d", SCHEMA);
-	put_members(&j->labels);
-	put_string("policy", o->policy->name);
-	put_string("policy_hash", o->policy->hash);
+	json_splice(&pending, &j->labels);
+	json_add_string(&pending, "policy", o->policy->name);
+	json_add_string(&pending, "policy_hash", o->policy->hash);
 	if (o->policy->path[0] != '\0')
-		put_string("policy_path", o->policy->path);
-	if (j->outcome.problem[0] != '\0')
-		put_string("problem", j->outcome.problem);
-	put_flag(
-	    "self_stated", j->self_stated && j->outcome.problem[0] != '\0');
-	put_flag("show_code", o->show_code);
+		json_add_string(&pending, "policy_path", o->policy->path);
+	if (j->result.problem[0] != '\0')
+		json_add_string(&pending, "problem", j->result.problem);
+	json_add_flag(&pending, "self_stated",
+	    j->self_stated && j->result.problem[0] != '\0');
+	json_add_flag(&pending, "show_code", o->show_code);
 }
 
-/*
- * Write the line, or "too_large" if escapes made it longer than a plan may be.
- */
-static enum verdict
+/* Write the line, or "too_large" if escapes made it too long for a plan. */
+static enum verdict_kind
 put_line(const struct input_job *j)
 {
 	size_t labelled, start = pending.len;
@@ -138,44 +111,38 @@ put_line(const struct input_job *j)
 	labelled = pending.len;
 	if (j->has_text)
 		put_candidate(j);
-	put_members(&j->outcome.members);
+	json_splice(&pending, &j->result.members);
 	if (pending.len - start + 2 <= PLAN_MAX)
-		return j->outcome.verdict;
+		return j->result.verdict;
 	pending.len = labelled;
-	verdict_put_reason(&pending, "too_large");
-	json_put_key(&pending, "messages");
-	buf_putc(&pending, '[');
-	verdict_put_message(&pending, "gate", "the plan is longer than 64 MiB");
-	buf_putc(&pending, ']');
+	verdict_put_refusal(&pending, "too_large",
+	    &(struct message){
+		"gate", .text = TOO_LONG, .len = strlen(TOO_LONG) });
 	return VERDICT_REJECT;
 }
 
-int
+void
 output_job(const struct input_job *j)
 {
-	enum verdict verdict = put_line(j);
+	enum verdict_kind verdict = put_line(j);
 
 	buf_puts(&pending, "}\n");
 	errors += verdict == VERDICT_ERROR;
 	if (verdict == VERDICT_REJECT) {
-		relaxed_would_allow += j->outcome.relaxed_would_allow;
+		relaxed_would_allow += j->result.relaxed_would_allow;
 		if (++refusals % HINT_AFTER == 0)
 			output_hint();
 	}
-	return pending.len >= BATCH || pending.failed ? output_flush() : 0;
+	if (pending.len >= BATCH)
+		output_flush();
 }
 
-int
+void
 output_flush(void)
 {
-	if (failure == 0 && pending.failed)
-		failure = ENOMEM;
-	if (failure == 0 &&
-	    write_all(STDOUT_FILENO, pending.data, pending.len) == -1)
-		failure = errno;
+	if (write_all(STDOUT_FILENO, pending.data, pending.len) == -1)
+		err(EXIT_MACHINE, "standard output");
 	buf_reset(&pending);
-	errno = failure;
-	return failure == 0 ? 0 : -1;
 }
 
 bool

@@ -5,8 +5,8 @@
 
 #include "../input/job.h"
 
-int output_job(const struct input_job *);
-int output_flush(void);
+void output_job(const struct input_job *);
+void output_flush(void);
 bool output_any_error(void);
 void output_hint(void);
 

@@ -18,23 +18,7 @@ put_scratch(struct buf *b, const char *key)
 {
 	json_put_key(b, key);
 	json_put_string(b, scratch.data, scratch.len);
-	b->failed |= scratch.failed;
 	buf_reset(&scratch);
-}
-
-static void
-put_flag(struct buf *b, const char *key, bool value)
-{
-	json_put_key(b, key);
-	buf_puts(b, value ? "true" : "false");
-}
-
-static void
-open_element(struct buf *b)
-{
-	if (b->len > 0 && b->data[b->len - 1] != '[')
-		buf_putc(b, ',');
-	buf_putc(b, '{');
 }
 
 static void
@@ -62,15 +46,14 @@ put_piece(struct buf *b, const struct problem *p, uint32_t i)
 		[UNPROVED] = "context" };
 	const struct command *c = p->source.commands + i;
 
-	open_element(b);
+	json_open(b, NULL, '{');
 	problem_piece(p, i, &scratch);
 	put_scratch(b, "text");
-	json_put_key(b, "role");
-	json_put_cstring(b, roles[c->role]);
+	json_add_string(b, "role", roles[c->role]);
 	if (c->role == TARGET && c->word == W_EXAMPLE)
-		put_flag(b, "example", true);
+		json_add_bool(b, "example", true);
 	if (c->role == HOLE && i != p->answered_hole)
-		put_flag(b, "comment", true);
+		json_add_bool(b, "comment", true);
 	/*
 	 * The judge may turn an instance back into a target, and then needs
 	 * this text.  A continuation could not prove it.
@@ -90,7 +73,7 @@ put_problem(struct buf *b, const struct lean *s, const struct problem *p)
 
 	spell_imports(s);
 	put_scratch(b, "imports");
-	put_flag(b, "module", s->tokens[0].word == W_MODULE);
+	json_add_bool(b, "module", s->tokens[0].word == W_MODULE);
 	if (p == NULL)
 		spell_imports(s);
 	else
@@ -109,7 +92,7 @@ flush_range(struct writer *w)
 {
 	if (w->from == w->to)
 		return;
-	open_element(w->out);
+	json_open(w->out, NULL, '{');
 	buf_printf(w->out, "\"from\":%u,\"to\":%u%s}", w->from, w->to,
 	    w->example ? ",\"example\":true" : "");
 	w->from = w->to;
@@ -135,7 +118,7 @@ static void
 put_text(struct writer *w)
 {
 	flush_range(w);
-	open_element(w->out);
+	json_open(w->out, NULL, '{');
 	put_scratch(w->out, "text");
 	buf_putc(w->out, '}');
 }
@@ -269,9 +252,10 @@ put_steps(struct buf *b, const struct review *r)
 	}
 	flush_range(&w);
 	buf_putc(b, ']');
-	put_flag(b, "secret", w.secret);
-	put_flag(b, "runs_code", r->runs_code);
-	put_flag(b, "meta_scan", r->policy->levels[SET_META_SCAN] != LEVEL_ANY);
+	json_add_bool(b, "secret", w.secret);
+	json_add_bool(b, "runs_code", r->runs_code);
+	json_add_bool(
+	    b, "meta_scan", r->policy->levels[SET_META_SCAN] != LEVEL_ANY);
 }
 
 /* The problem's members are written once, and copied for each candidate. */
@@ -287,7 +271,6 @@ put_plan(struct buf *b, const struct review *r)
 		if (p->json.len == 0)
 			put_problem(&p->json, &p->source, p);
 		buf_add(b, p->json.data, p->json.len);
-		b->failed |= p->json.failed;
 	}
 	put_steps(b, r);
 	buf_putc(b, '}');

@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "utf8.h"
+#include "base/utf8.h"
 #include "review.h"
 
 /* Note a fault.  Only the first with each reason is kept. */

@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "conf.h"
-#include "proofgate.h"
+#include "base/list.h"
+#include "cli/conf.h"
 #include "policy.h"
 
 #define BLANKS " \t"
@@ -131,8 +131,7 @@ locate(char path[PATH_MAX], const char *name, const char *folder, int len)
 	char given[PATH_MAX];
 
 	if (strchr(name, '/') == NULL) {
-		if (own_path(path, "conf", name) == -1)
-			return -1;
+		snprintf(path, PATH_MAX, "%s", own_file("conf", name));
 		if (*name != '\0' && access(path, F_OK) == 0)
 			return 0;
 	}
@@ -206,91 +205,55 @@ read_policy(struct reader *r, const char *path)
 	return conf_read(path, take_line, r);
 }
 
-static int
-fill(struct policy *p, const char *name)
+static struct policy *
+load(const char *name)
 {
+	struct policy *p = need(calloc(1, sizeof(*p)));
 	struct reader r = { .policy = p };
 	char path[PATH_MAX];
 	int by_path;
 	size_t i;
 
+	words_init();
 	hash_init(&r.hash);
 	if ((by_path = locate(path, name, "", 0)) == -1 ||
 	    read_policy(&r, path) == -1)
-		return -1;
+		exit(EXIT_USAGE);
 	for (i = 0; i < SETTINGS; i++)
-		if (p->levels[i] == LEVEL_UNSET) {
-			warnx("%s: %s is not set; to change single settings, "
-			      "begin with the line \"base strict\"",
+		if (p->levels[i] == LEVEL_UNSET)
+			errx(EXIT_USAGE,
+			    "%s: %s is not set; to change single settings, "
+			    "begin with the line \"base strict\"",
 			    path, settings[i].key);
-			return -1;
-		}
 	hash_end(&r.hash, p->hash);
 	p->has_bans = memchr(p->word, RULE_BAN, sizeof(p->word)) != NULL ||
 	    !p->any_attribute || policy_option(p, "") == NULL;
 	strlcpy(p->name, strrchr(path, '/') + 1, sizeof(p->name));
 	if (by_path)
 		strlcpy(p->path, path, sizeof(p->path));
-	return 0;
-}
-
-static struct policy *
-load(const char *name)
-{
-	struct policy *p;
-
-	if (words_init() == -1 || (p = calloc(1, sizeof(*p))) == NULL) {
-		warn("policy %s", name);
-		return NULL;
-	}
-	if (fill(p, name) == -1) {
-		free(p);
-		return NULL;
-	}
 	return p;
 }
 
-/* A file with a shipped policy's name and other settings becomes "./NAME". */
-static int
-disambiguate(struct policy *p)
+/* Has it a shipped policy's name, and other settings? */
+static bool
+is_namesake(const struct policy *p)
 {
-	struct policy *shipped;
-
-	if (p->path[0] == '\0' ||
-	    (strcmp(p->name, "strict") != 0 &&
-		strcmp(p->name, "relaxed") != 0 &&
-		strcmp(p->name, "open") != 0))
-		return 0;
-	if ((shipped = load(p->name)) == NULL)
-		return -1;
-	if (strcmp(p->hash, shipped->hash) != 0) {
-		strlcpy(p->name, "./", sizeof(p->name));
-		strlcat(p->name, shipped->name, sizeof(p->name));
-	}
-	free(shipped);
-	return 0;
+	return p->path[0] != '\0' &&
+	    (strcmp(p->name, "strict") == 0 ||
+		strcmp(p->name, "relaxed") == 0 ||
+		strcmp(p->name, "open") == 0) &&
+	    strcmp(p->hash, load(p->name)->hash) != 0;
 }
 
+/* Exits on a mistake. */
 struct policy *
 policy_load(const char *name)
 {
-	struct policy *p;
+	struct policy *p = load(name);
 
-	if ((p = load(name)) == NULL || disambiguate(p) == -1 ||
-	    (p->relaxed = load("relaxed")) == NULL ||
-	    (p->open = load("open")) == NULL) {
-		policy_free(p);
-		return NULL;
-	}
+	if (is_namesake(p))
+		strlcpy(p->name, format("./%s", p->name), sizeof(p->name));
+	p->relaxed = load("relaxed");
+	p->open = load("open");
 	return p;
-}
-
-void
-policy_free(struct policy *p)
-{
-	if (p == NULL)
-		return;
-	free(p->relaxed);
-	free(p->open);
-	free(p);
 }

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "hash.h"
+#include "base/hash.h"
 #include "../lean/words.h"
 
 #define OPTIONS_MAX 128
@@ -58,7 +58,6 @@ struct policy {
 
 /* Load before confinement and before any gating.  NULL after a warning. */
 struct policy *policy_load(const char *);
-void policy_free(struct policy *);
 const struct option_rule *policy_option(const struct policy *, const char *);
 bool pattern_matches(const char *, const char *);
 

@@ -41,7 +41,7 @@ void check_bans(struct review *);
 
 /* finding.c */
 void refuse(struct review *, const char *, uint32_t, uint32_t, const char *,
-    ...) __attribute__((format(printf, 5, 6)));
+    ...) PRINTF(5);
 const char *quote(char[QUOTE_SIZE], const struct lean *, uint32_t);
 const char *excerpt(char[QUOTE_SIZE], const char *, size_t);
 

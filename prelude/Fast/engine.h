@@ -6,14 +6,14 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "forker.h"
+#include "proc/forker.h"
 
 #define WRONG_LEAN                                                  \
 	"not the Lean that this engine was built for, " LEAN_COMMIT \
 	" in " LEAN_ROOT
 
 /* lean.c */
-int runtime_start(const char *, char *const *, size_t, const char *);
+int runtime_start(const char *, const char *const *, size_t, const char *);
 const char *runtime_load(const char *, bool);
 int runtime_exam(void);
 int runtime_serve(enum duty, int, int);

@@ -7,9 +7,8 @@
 
 #include <lean/lean.h>
 
+#include "base/io.h"
 #include "engine.h"
-#include "io.h"
-#include "proofgate.h"
 
 /*
  * The pool grows while a task waits for another, but not while it waits for
@@ -78,8 +77,8 @@ value_of(lean_object *result)
 }
 
 int
-runtime_start(
-    const char *sysroot, char *const *settings, size_t count, const char *lacks)
+runtime_start(const char *sysroot, const char *const *settings, size_t count,
+    const char *lacks)
 {
 	lean_object *array;
 	size_t i;

@@ -1,101 +1,58 @@
 /* engine, the fast one: a Lean REPL that also proves, judges and forks. */
 
-#include <bsd/stdlib.h>
 #include <dlfcn.h>
 #include <err.h>
 #include <fcntl.h>
-#include <getopt.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
+#include "base/io.h"
+#include "cli/options.h"
+#include "confine/confine.h"
 #include "engine.h"
-#include "io.h"
-#include "proofgate.h"
 
-#define GREETING "{\"ready\":true}\n\n"
+static long long control; /* or 0, for standard input */
+static bool exam, for_judges;
+static const char *lacks; /* or NULL, for every fix */
+static struct list settings, libraries;
 
-struct options {
-	int control; /* or -1, for standard input */
-	bool exam;
-	bool for_judges;
-	const char *lacks; /* or NULL, for every fix */
-	char **settings;
-	size_t nsettings;
-	char **libraries;
-	size_t nlibraries;
-};
-
-static _Noreturn void
-usage(int status)
+static const char *
+check_setting(void *unused, const char *value)
 {
-	fputs("usage: engine [-D name=value]... [--lacks=fixes] "
-	      "[--load library]...\n"
-	      "              [--serve fd [--private]]\n"
-	      "       engine --exam | --toolchain\n",
-	    status == 0 ? stdout : stderr);
-	exit(status);
+	(void)unused;
+	return strchr(value, '=') == NULL ? "must be NAME=VALUE" : NULL;
 }
 
 static void
-parse_options(int argc, char *argv[], struct options *o)
+parse_options(int argc, char *argv[])
 {
-	static const struct option known[] = {
-		{ "define", required_argument, NULL, 'D' },
-		{ "exam", no_argument, NULL, 'e' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "lacks", required_argument, NULL, 'f' },
-		{ "load", required_argument, NULL, 'l' },
-		{ "private", no_argument, NULL, 'p' },
-		{ "serve", required_argument, NULL, 's' },
-		{ "toolchain", no_argument, NULL, 't' },
-		{ "version", no_argument, NULL, 'V' },
-		{ NULL, 0, NULL, 0 },
+	static struct cli cli = { .program = "engine (proofgate)",
+		.usage = "usage: engine [OPTION]...\n"
+			 "Run by broker; see engine(1).\n" };
+	bool toolchain = false;
+	const struct cli_option table[] = {
+		{ "define", 'D', "NAME=VALUE", "set one of Lean's options",
+		    .list = &settings, .check = check_setting },
+		{ "lacks", 0, "FIXES", "that this Lean lacks", .text = &lacks },
+		{ "load", 0, "LIBRARY", "of compiled tactics",
+		    .list = &libraries },
+		{ "serve", 0, "FD", "fork on request", .number = &control,
+		    .min = 3, .max = INT_MAX },
+		{ "private", 0, NULL, "for judges", .flag = &for_judges },
+		{ "exam", 0, NULL, "sit the exam", .flag = &exam },
+		{ "toolchain", 0, NULL, "print its Lean", .flag = &toolchain },
 	};
-	const char *error;
-	int c;
 
-	if ((o->settings = calloc((size_t)argc, sizeof(char *))) == NULL ||
-	    (o->libraries = calloc((size_t)argc, sizeof(char *))) == NULL)
-		err(EXIT_MACHINE, NULL);
-	while ((c = getopt_long(argc, argv, "D:", known, NULL)) != -1)
-		switch (c) {
-		case 'D':
-			if (strchr(optarg, '=') == NULL)
-				errx(EXIT_USAGE, "-D %s: no value", optarg);
-			o->settings[o->nsettings++] = optarg;
-			break;
-		case 'e':
-			o->exam = true;
-			break;
-		case 'f':
-			o->lacks = optarg;
-			break;
-		case 'l':
-			o->libraries[o->nlibraries++] = optarg;
-			break;
-		case 'p':
-			o->for_judges = true;
-			break;
-		case 's':
-			o->control = (int)strtonum(optarg, 3, INT_MAX, &error);
-			if (error != NULL)
-				errx(EXIT_USAGE, "--serve %s: %s", optarg,
-				    error);
-			break;
-		case 't':
-			printf("%s %s\n", LEAN_COMMIT, LEAN_ROOT);
-			exit(0);
-		case 'V':
-			puts("engine (proofgate) " VERSION);
-			exit(0);
-		default:
-			usage(c == 'h' ? 0 : EXIT_USAGE);
-		}
-	if (optind != argc)
-		usage(EXIT_USAGE);
+	cli_add(&cli, table, nitems(table), NULL);
+	if (*cli_parse(&cli, argc, argv) != NULL)
+		errx(EXIT_USAGE, "see engine --help");
+	if (toolchain) {
+		printf("%s %s\n", LEAN_COMMIT, LEAN_ROOT);
+		exit(0);
+	}
 }
 
 /*
@@ -141,37 +98,36 @@ serve_as_fork(enum duty duty)
 }
 
 static int
-import_and_fork(const struct options *o)
+import_and_fork(void)
 {
 	const char *answer, *imports;
 
-	if ((imports = forker_imports(o->control)) == NULL ||
-	    (answer = runtime_load(imports, o->for_judges)) == NULL ||
-	    forker_answer(o->control, answer) == -1)
+	if ((imports = forker_imports((int)control)) == NULL ||
+	    (answer = runtime_load(imports, for_judges)) == NULL ||
+	    forker_answer((int)control, answer) == -1)
 		return -1;
-	return forker_serve(o->control, serve_as_fork);
+	return forker_serve((int)control, serve_as_fork);
 }
 
 int
 main(int argc, char *argv[])
 {
-	static struct options o = { .control = -1 };
 	int conversation[2] = { -1, -1 }, result;
 	size_t i;
 
-	parse_options(argc, argv, &o);
-	if (!o.exam)
+	parse_options(argc, argv);
+	if (!exam)
 		hide_standard_streams(conversation);
 	forker_init();
-	if (runtime_start(sysroot(), o.settings, o.nsettings, o.lacks) == -1)
+	if (runtime_start(sysroot(), settings.v, settings.count, lacks) == -1)
 		return EXIT_MACHINE;
-	for (i = 0; i < o.nlibraries; i++)
-		if (dlopen(o.libraries[i], RTLD_LAZY | RTLD_GLOBAL) == NULL)
+	for (i = 0; i < libraries.count; i++)
+		if (dlopen(libraries.v[i], RTLD_LAZY | RTLD_GLOBAL) == NULL)
 			errx(EXIT_MACHINE, "%s", dlerror());
-	if (o.exam)
+	if (exam)
 		result = runtime_exam();
-	else if (o.control != -1)
-		result = import_and_fork(&o);
+	else if (control != 0)
+		result = import_and_fork();
 	else
 		result =
 		    runtime_serve(DUTY_ANY, conversation[0], conversation[1]);

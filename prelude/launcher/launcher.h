@@ -3,7 +3,7 @@
 #ifndef LAUNCHER_H
 #define LAUNCHER_H
 
-#include "forker.h"
+#include "proc/forker.h"
 
 /* Set, to anything, in a judge.  Any other process is a prover. */
 #define JUDGE_VARIABLE "PROOFGATE_JUDGE"

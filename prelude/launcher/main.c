@@ -8,93 +8,43 @@
 
 #include <bsd/stdlib.h>
 #include <err.h>
-#include <getopt.h>
 #include <limits.h>
 #include <signal.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "buf.h"
+#include "cli/options.h"
 #include "launcher.h"
-#include "proofgate.h"
 
-#define USAGE                                                          \
-	"usage: launcher --engine path --preload library --serve fd\n" \
-	"                [-D name=value]... [--lacks=fixes] [--private]\n"
 #define POOL_THREADS "2" /* as many as the fast engine has */
 
-/* The engine's command line; what we were given for it comes last. */
-enum {
-	ARG_PROGRAM,
-	ARG_TASK,
-	ARG_IMPORTS_FLAG,
-	ARG_IMPORTS,
-	ARG_REST
-};
-
-static const char **command;
-static const char *preload;
-static int control = -1;
+static const char *engine, *preload, *lacks, *imports;
+static struct list settings;
+static long long control;
 
 static void
 parse_options(int argc, char *argv[])
 {
-	static const struct option known[] = {
-		{ "engine", required_argument, NULL, 'e' },
-		{ "help", no_argument, NULL, 'h' },
-		{ "lacks", required_argument, NULL, 'f' },
-		{ "preload", required_argument, NULL, 'l' },
-		{ "private", no_argument, NULL, 'p' },
-		{ "serve", required_argument, NULL, 's' },
-		{ "version", no_argument, NULL, 'V' },
-		{ NULL, 0, NULL, 0 },
+	static struct cli cli = { .program = "launcher (proofgate)",
+		.usage = "usage: launcher --engine PATH --preload LIBRARY "
+			 "--serve FD [OPTION]...\n" };
+	const struct cli_option table[] = {
+		{ "engine", 0, "PATH", "the portable engine", .text = &engine },
+		{ "preload", 0, "LIBRARY", "that confines it",
+		    .text = &preload },
+		{ "serve", 0, "FD", "start it on request", .number = &control,
+		    .min = 3, .max = INT_MAX },
+		{ "define", 'D', "NAME=VALUE", "set one of Lean's options",
+		    .list = &settings },
+		{ "lacks", 0, "FIXES", "that this Lean lacks", .text = &lacks },
+		{ "private", 0, NULL,
+		    .help = "ignored: each judge imports for itself" },
 	};
-	const char **rest;
-	char *word;
-	int c;
 
-	command = calloc(2 * (size_t)argc + ARG_REST, sizeof(*command));
-	if (command == NULL)
-		err(EXIT_MACHINE, NULL);
-	rest = command + ARG_REST;
-	while ((c = getopt_long(argc, argv, "D:", known, NULL)) != -1)
-		switch (c) {
-		case 'D':
-			*rest++ = "-D";
-			*rest++ = optarg;
-			break;
-		case 'e':
-			command[ARG_PROGRAM] = optarg;
-			break;
-		case 'f':
-			if (asprintf(&word, "--lacks=%s", optarg) == -1)
-				err(EXIT_MACHINE, NULL);
-			*rest++ = word;
-			break;
-		case 'l':
-			preload = optarg;
-			break;
-		case 'p': /* each judge imports for itself all that it needs */
-			break;
-		case 's':
-			control = (int)strtonum(optarg, 3, INT_MAX, NULL);
-			break;
-		case 'h':
-			fputs(USAGE, stdout);
-			exit(0);
-		case 'V':
-			puts("launcher (proofgate) " VERSION);
-			exit(0);
-		default:
-			fputs(USAGE, stderr);
-			exit(EXIT_USAGE);
-		}
-	if (optind != argc || command[ARG_PROGRAM] == NULL || preload == NULL ||
-	    control < 3) {
-		fputs(USAGE, stderr);
-		exit(EXIT_USAGE);
-	}
+	cli_add(&cli, table, nitems(table), NULL);
+	if (*cli_parse(&cli, argc, argv) != NULL || engine == NULL ||
+	    preload == NULL || control == 0)
+		errx(EXIT_USAGE, "see launcher --help");
 	if (strchr(preload, ':') != NULL)
 		errx(EXIT_USAGE,
 		    "%s: a library cannot be preloaded from a path with a "
@@ -115,9 +65,9 @@ preload_library(void)
 
 	if (name == NULL || strchr(preload, ' ') == NULL)
 		return setenv("LD_PRELOAD", preload, 1);
-	if (asprintf(&path, "%s%s%.*s", old != NULL ? old : "",
-		old != NULL ? ":" : "", (int)(name - preload), preload) == -1 ||
-	    setenv("LD_LIBRARY_PATH", path, 1) == -1)
+	path = format("%s%s%.*s", old != NULL ? old : "",
+	    old != NULL ? ":" : "", (int)(name - preload), preload);
+	if (setenv("LD_LIBRARY_PATH", path, 1) == -1)
 		return -1;
 	return setenv("LD_PRELOAD", name + 1, 1);
 }
@@ -126,12 +76,24 @@ preload_library(void)
 static int
 become_engine(const char *task, bool is_judge)
 {
-	command[ARG_TASK] = task;
+	struct list argv = { 0 };
+	size_t i;
+
+	list_add(&argv, engine);
+	list_add(&argv, task);
+	list_add(&argv, "--imports");
+	list_add(&argv, imports);
+	for (i = 0; i < settings.count; i++) {
+		list_add(&argv, "-D");
+		list_add(&argv, settings.v[i]);
+	}
+	if (lacks != NULL)
+		list_add(&argv, format("--lacks=%s", lacks));
 	if (dup2(CONVERSATION_FD, REPLY_FD) != -1 && preload_library() == 0 &&
 	    setenv("LEAN_NUM_THREADS", POOL_THREADS, 1) == 0 &&
 	    (!is_judge || setenv(JUDGE_VARIABLE, "1", 1) == 0))
-		execv(command[ARG_PROGRAM], (char *const *)command);
-	warn("%s", command[ARG_PROGRAM]);
+		execv(engine, (char *const *)argv.v);
+	warn("%s", engine);
 	return EXIT_SETUP;
 }
 
@@ -170,7 +132,7 @@ run_canary(void)
 	/* Die as it did: broker tells a kill from a failure by that. */
 	if (WIFSIGNALED(status))
 		raise(WTERMSIG(status));
-	return status == 0 && !answer.failed ? buf_str(&answer) : NULL;
+	return status == 0 ? buf_str(&answer) : NULL;
 }
 
 int
@@ -180,11 +142,10 @@ main(int argc, char *argv[])
 
 	parse_options(argc, argv);
 	forker_init();
-	command[ARG_IMPORTS_FLAG] = "--imports";
-	if ((command[ARG_IMPORTS] = forker_imports(control)) == NULL ||
+	if ((imports = forker_imports((int)control)) == NULL ||
 	    (answer = run_canary()) == NULL ||
-	    forker_answer(control, answer) == -1 ||
-	    forker_serve(control, serve_as_fork) == -1)
+	    forker_answer((int)control, answer) == -1 ||
+	    forker_serve((int)control, serve_as_fork) == -1)
 		return EXIT_MACHINE;
 	return 0;
 }

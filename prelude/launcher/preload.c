@@ -19,7 +19,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
+#include "confine/confine.h"
 #include "launcher.h"
 #include "proofgate.h"
 

@@ -6,10 +6,9 @@
 
 #include <stdlib.h>
 
+#include "base/utf8.h"
 #include "../../lexgate/plan/gate.h"
 #include "fuzz.h"
-#include "proofgate.h"
-#include "utf8.h"
 
 #define SECRET "s3cr3t"
 
@@ -28,10 +27,9 @@ check_steps(const struct json *plan, const struct gate_input *job)
 			    memmem(text->raw, text->len, SECRET, 6) == NULL);
 			continue;
 		}
-		assert(json_integer(json_get(step, "from"), done, len, &from) ==
-		    0);
-		assert(json_integer(json_get(step, "to"), from + 1, len, &to) ==
-		    0);
+		from = json_number(json_get(step, "from"), done, len, -1);
+		to = json_number(json_get(step, "to"), from + 1, len, -1);
+		assert(from != -1 && to != -1);
 		assert(utf8_span(job->code + from, (size_t)(to - from)) ==
 		    (size_t)(to - from));
 		done = to;
@@ -39,11 +37,12 @@ check_steps(const struct json *plan, const struct gate_input *job)
 }
 
 static void
-check_outcome(const struct outcome *r, const struct gate_input *job)
+check_outcome(const struct gate_result *r, const struct gate_input *job)
 {
 	static struct json_doc doc;
 	struct buf text = { 0 };
 	const struct json *root;
+	struct verdict v;
 
 	buf_putc(&text, '{');
 	buf_add(&text, r->members.data, r->members.len);
@@ -55,7 +54,8 @@ check_outcome(const struct outcome *r, const struct gate_input *job)
 		check_steps(json_get(root, "plan"), job);
 	} else {
 		assert(r->verdict != VERDICT_ACCEPT);
-		assert(verdict_check(root) == r->verdict);
+		verdict_read(&v, root);
+		assert(v.kind == r->verdict);
 		assert(strstr(text.data, SECRET) == NULL);
 	}
 	buf_free(&text);
@@ -64,15 +64,15 @@ check_outcome(const struct outcome *r, const struct gate_input *job)
 static void
 check_job(const struct gate_input *job)
 {
-	static struct outcome bare, outcomes[nitems(names)];
+	static struct gate_result bare, outcomes[nitems(names)];
 	struct gate_input problem = *job;
-	struct outcome *r;
+	struct gate_result *r;
 	size_t i;
 
 	problem.code = NULL;
-	assert(gate(policies[0], &problem, &bare) == 0);
+	gate(policies[0], &problem, &bare);
 	for (i = 0; i < nitems(names); i++) {
-		assert(gate(policies[i], job, r = &outcomes[i]) == 0);
+		gate(policies[i], job, r = &outcomes[i]);
 		check_outcome(r, job);
 		/* No text of the candidate's brings about an error. */
 		assert((r->verdict == VERDICT_ERROR) ==

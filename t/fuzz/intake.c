@@ -9,11 +9,10 @@
 
 #include <unistd.h>
 
+#include "base/io.h"
 #include "../../lexgate/input/intake.h"
 #include "../../lexgate/plan/output.h"
 #include "fuzz.h"
-#include "io.h"
-#include "proofgate.h"
 
 #define PIECES_MAX 64
 
@@ -37,20 +36,19 @@ feed(const uint8_t *data, size_t len, size_t piece)
 static bool
 run(const struct options *o, int fd, struct buf *lines)
 {
-	struct intake in = { .job.options = o };
+	static struct intake in;
 	struct source s = { .fd = fd };
-	enum intake_result result;
 	int out = memfd_create("lines", 0);
 
 	assert(dup2(out, STDOUT_FILENO) != -1);
-	result = intake_file(&in, "input", &s);
-	assert(result != INTAKE_FAILED && output_flush() == 0);
+	in.job.options = o;
+	intake_file(&in, "input", &s);
+	output_flush();
 	assert(read_file("/proc/self/fd/1", 16 * PLAN_MAX, lines) == 0);
-	intake_free(&in);
 	source_free(&s);
 	close(fd);
 	close(out);
-	return result == INTAKE_DONE;
+	return s.error == NULL;
 }
 
 static void
@@ -58,15 +56,16 @@ check_line(const char *line, size_t len)
 {
 	struct json_doc doc = { 0 };
 	const struct json *id, *root = json_parse(&doc, line, len, 0);
-	enum verdict v = verdict_check(root);
+	struct verdict v;
 
+	verdict_read(&v, root);
 	id = json_get(root, "id");
 	assert(json_is(id, JSON_STRING) || json_is(id, JSON_NUMBER));
 	if (json_get(root, "plan") != NULL)
 		assert(json_get(root, "verdict") == NULL &&
 		    json_is(json_get(root, "code"), JSON_STRING));
 	else
-		assert(v == VERDICT_REJECT || v == VERDICT_ERROR);
+		assert(v.kind == VERDICT_REJECT || v.kind == VERDICT_ERROR);
 	json_free(&doc);
 }
 

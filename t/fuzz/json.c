@@ -1,8 +1,8 @@
 /* The JSON parser and writer, each held against the other. */
 
+#include "base/json.h"
+#include "base/utf8.h"
 #include "fuzz.h"
-#include "json.h"
-#include "utf8.h"
 
 /* Whatever was parsed is written as strict JSON, which is written the same. */
 static void

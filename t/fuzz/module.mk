@@ -10,8 +10,8 @@ FUZZ_SECONDS	?= 600
 FUZZ_CC		:= clang -O1 -g -fsanitize=address,undefined \
 		   -fno-sanitize-recover=all
 FUZZ_NAMES	:= $(basename $(notdir $(wildcard t/fuzz/*.c)))
-FUZZ_OBJECTS	:= $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out %/main.c, \
-		   $(wildcard lib/*.c lexgate/*/*.c worker/*.c)))
+FUZZ_OBJECTS	:= $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out %/main.c lib/confine/%, \
+		   $(wildcard lib/*/*.c lexgate/*/*.c worker/*.c)))
 FUZZ		+= $(FUZZ_NAMES:%=fuzz-%)
 
 .PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%)

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "../../worker/worker.h"
-#include "utf8.h"
 
 #define NONCE "n0nce"
 #define CAP 2048
@@ -38,32 +38,34 @@ receive(struct reply *r, const uint8_t *data, size_t size, size_t piece)
 }
 
 static void
-check_message(const struct json *message, const struct voice *voice)
+check_message(const struct json *message, const struct speaker *speaker)
 {
 	struct buf text = { 0 };
 
 	require(message->count == 5);
-	require(json_streq(json_get(message, "source"), voice->source));
+	require(json_streq(json_get(message, "source"), speaker->source));
 	require(json_string(json_get(message, "data"), &text) == 0);
 	require(utf8_span(text.data, text.len) == text.len);
-	require(!voice->withheld || strncmp(text.data, "(withheld", 9) == 0);
+	require(!speaker->withheld || strncmp(text.data, "(withheld", 9) == 0);
 	buf_free(&text);
 }
 
 static void
-check_result(const struct result *r, const struct voice *voice)
+check_result(const struct outcome *r, const struct speaker *speaker)
 {
 	static struct json_doc doc;
 	const struct json *root, *v;
 	struct buf line = { 0 };
+	struct verdict read;
 
-	result_put(&line, r);
-	require(strchr(line.data, '\n') == line.data + line.len - 1);
+	verdict_put_result(&line, r);
+	require(strchr(line.data, '\n') == NULL);
 	require((root = json_parse(&doc, line.data, line.len, 0)) != NULL);
-	require(verdict_check(root) == r->verdict);
-	require(r->messages.len <= voice->max);
+	verdict_read(&read, root);
+	require(read.kind == r->verdict);
+	require(r->messages.len <= speaker->max);
 	JSON_FOREACH(v, json_get(root, "messages"))
-		check_message(v, voice);
+		check_message(v, speaker);
 	JSON_FOREACH(v, json_get(root, "axioms"))
 		require(r->verdict != VERDICT_ACCEPT ||
 		    json_streq(v, "propext") || json_streq(v, "Quot.sound") ||
@@ -73,30 +75,30 @@ check_result(const struct result *r, const struct voice *voice)
 
 /* Take it for the answer to each of the three requests. */
 static void
-interpret(const struct json *reply, const struct voice *voice)
+interpret(const struct json *reply, const struct speaker *speaker)
 {
 	const struct json *certificate = NULL;
-	static struct result r;
+	static struct outcome r;
 	long long env = -1;
 
-	result_clear(&r);
-	if (reply_prepared(reply, voice, &r, &env) == FINE) {
+	outcome_clear(&r);
+	if (reply_prepared(reply, speaker, &r, &env) == FINE) {
 		require(
 		    r.verdict == (env < 0 ? VERDICT_ERROR : VERDICT_INVALID));
-		check_result(&r, voice);
+		check_result(&r, speaker);
 	}
-	result_clear(&r);
-	if (reply_proved(reply, voice, CAP, &r, &certificate) == FINE) {
+	outcome_clear(&r);
+	if (reply_proved(reply, speaker, CAP, &r, &certificate) == FINE) {
 		require(r.verdict ==
 		    (certificate == NULL ? VERDICT_REJECT : VERDICT_INVALID));
 		require(certificate == NULL || certificate->len <= CAP);
-		check_result(&r, voice);
+		check_result(&r, speaker);
 	}
-	result_clear(&r);
-	if (reply_judged(reply, voice, &r) == FINE) {
+	outcome_clear(&r);
+	if (reply_judged(reply, speaker, &r) == FINE) {
 		require(r.verdict == VERDICT_REJECT ||
 		    (r.verdict == VERDICT_ACCEPT && r.reasons.len == 0));
-		check_result(&r, voice);
+		check_result(&r, speaker);
 	} else
 		require(r.verdict == VERDICT_INVALID);
 }
@@ -113,7 +115,7 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	require(memchr(data, '\n', size) == data + size - 2);
 	require(memmem(data, size, NONCE, strlen(NONCE)) != NULL ||
 	    memchr(data, '\\', size) != NULL);
-	interpret(r.root, &(struct voice){ "lean", CAP, false });
-	interpret(r.root, &(struct voice){ "judge", CAP, true });
+	interpret(r.root, &(struct speaker){ "lean", CAP, false });
+	interpret(r.root, &(struct speaker){ "judge", CAP, true });
 	return 0;
 }

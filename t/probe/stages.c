@@ -18,11 +18,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
-#include "msg.h"
+#include "confine/confine.h"
+#include "confine/rights.h"
+#include "proc/msg.h"
 #include "probe.h"
 #include "proofgate.h"
-#include "rights.h"
 
 #define CONTROL 3
 

@@ -12,9 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "io.h"
-#include "json.h"
-#include "proofgate.h"
+#include "base/io.h"
+#include "base/json.h"
 #include "scripted.h"
 
 #define MEMBERS_MAX 12

@@ -74,8 +74,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "confine.h"
-#include "msg.h"
+#include "confine/confine.h"
+#include "proc/msg.h"
 #include "proofgate.h"
 #include "scripted.h"
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-IMPORT_FAILED = "the imports do not load"
-
 
 class VerifierError(RuntimeError):
     """The verifier is broken, so there is no reward to give, not even 0."""
@@ -49,24 +47,19 @@ def said(verdict: Verdict) -> str:
 
 
 def blames_verifier(verdict: Verdict) -> bool:
-    """Is it an error that the job has done nothing to earn?
-
-    A bad job that lexgate finds has a policy and no problem.  Any other is a
-    line that went wrong between the programs.
-    """
-    if "bad_job" in verdict.reasons:
-        return not verdict.raw.get("policy") or bool(
-            verdict.raw.get("problem"))
-    return "infrastructure" in verdict.reasons
+    """Is it an error that the job has done nothing to earn?"""
+    return "infrastructure" in verdict.reasons or (
+        verdict.raw.get("fault") == "line")
 
 
 def import_failed(verdict: Verdict) -> bool:
-    return verdict.invalid and said(verdict).startswith(IMPORT_FAILED)
+    return verdict.invalid and (
+        verdict.raw.get("fault") in ("imports", "loading"))
 
 
 def import_killed(verdict: Verdict) -> bool:
     """Lean did not refuse the imports: it died, or ran out of time."""
-    return import_failed(verdict) and verdict.messages[0]["source"] == "limit"
+    return verdict.raw.get("fault") == "loading"
 
 
 def reached_lean(verdict: Verdict) -> bool:

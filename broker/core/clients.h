@@ -1,0 +1,86 @@
+/*
+ * The top layer.  A client sends lines, each of which is a job, and is sent one
+ * verdict for each.  Standard input and output are a client.
+ */
+
+#ifndef CLIENTS_H
+#define CLIENTS_H
+
+#include "base/outbox.h"
+#include "pool.h"
+
+enum job_state {
+	JOB_LOOKUP,    /* the ledger is being asked */
+	JOB_WAITING,   /* in the queue */
+	JOB_RECORDING, /* it has a verdict, which the ledger has yet to store */
+	JOB_DONE       /* held back by -k */
+};
+
+struct job {
+	struct request request; /* first, so that it leads back to the job */
+	TAILQ_ENTRY(job) link;
+	STAILQ_ENTRY(job) asked; /* of the ledger */
+	struct client *client;
+	enum job_state state;
+	uint64_t number; /* of its line */
+	int64_t read_at;
+	struct buf verdict;
+	enum verdict_kind kind;
+	enum mark mark;
+};
+
+struct client {
+	const struct config *config;
+	const struct json *setting; /* the jail, the pin and the limits */
+
+	int in;
+	struct lines lines;
+	uint64_t lines_read;
+	bool starved; /* no whole line is in hand */
+	bool ended;
+	bool told_of_bad_line;
+
+	TAILQ_HEAD(, job) jobs; /* in hand, in the order of the input */
+	size_t unfinished;
+	size_t bytes;
+	uint64_t owed_until; /* the last line that must get a verdict */
+
+	int out; /* -1 once it has failed */
+	struct outbox outbox;
+
+	uint64_t taken, verdicts[VERDICT_INVALID], cached, repeats;
+	bool imports_loaded, imports_failed; /* for some job */
+};
+
+/* progress.c */
+void progress_init(void);
+void progress_step(const struct client *);
+void progress_summary(const struct client *);
+
+/* client.c */
+void client_open(struct client *, int, int);
+void client_read(struct client *);
+void client_watch(struct client *);
+void client_abandon(struct client *, bool);
+
+/* job.c */
+void job_start(struct client *, struct buf);
+void job_answered(struct job *, const struct json *);
+void job_abandon(struct job *);
+
+/* record.c */
+typedef void record_fn(struct job *, const struct json *);
+void record_put_settings(
+    struct buf *, const struct config *, const struct greeting *);
+void record_open(const struct config *, const struct greeting *, record_fn *);
+void record_ask(struct job *);
+bool record_busy(void);
+void record_step(void);
+void record_close(void);
+
+/* output.c */
+void output_add(const struct job *);
+size_t output_pending(const struct client *);
+void output_step(struct client *);
+
+#endif

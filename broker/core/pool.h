@@ -1,0 +1,37 @@
+/* The layer above the queue: the workers, and which of them gets which task. */
+
+#ifndef POOL_H
+#define POOL_H
+
+#include "base/io.h"
+#include "queue.h"
+
+struct worker {
+	const struct limits *limits;
+	struct child child;
+	struct lines results;
+	struct import_set *set; /* that it is attached to, or NULL */
+	uint32_t problem;	/* of its last task there, or 0 */
+	struct task *task;
+	size_t sent;	    /* of the task's line */
+	long long failures; /* in a row */
+	int64_t since;	    /* it started, or was given its task */
+	int64_t rests_until;
+	struct countdown backstop; /* for its task */
+};
+
+/* pool.c */
+void pool_init(const struct config *);
+void pool_detach(struct import_set *);
+void pool_step(void);
+bool pool_hungry(void);
+void pool_stop(void);
+
+/* worker.c */
+void worker_start(struct worker *);
+void worker_assign(struct worker *, struct task *);
+void worker_detach(struct worker *);
+void worker_step(struct worker *);
+void worker_dismiss(struct worker *);
+
+#endif

@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+# A verdict does not depend on what its processes did before, and no work is
+# done more often than that needs.
+# shellcheck disable=SC2016 # quoted for jq
+
+load ../helper
+load ../broker/broker
+
+# For jq: orders to the judge, and to either fork as it prepares.
+MORE='def judging($words): .code += "-- judge: \($words)\n";
+def stating($words): .plan.statement[0].text += "\n-- script: \($words)";
+def heading($words): .plan.header += "\n-- header: \($words)";
+'
+
+# processes SOURCE: number the forks that obeyed "pid", job by job: "1 1 2".
+processes() {
+	jq -r --arg s "$1" '.messages[] | select(.source == $s) | .data' "$OUT" |
+		awk '!n[$1] { n[$1] = ++count } { print n[$1] }' | xargs
+}
+
+@test "rw? pays for its index after another rw?, and after a header's" {
+	local claim='theorem t (a b : Nat) : a + b = b + a'
+	local header=$'theorem h (a b : Nat) : a * b = b * a := by rw?\n'
+	{
+		job omega "$claim := by sorry" "$claim := by omega"
+		job first "$claim := by sorry" "$claim := by rw?"
+		job header "$header$claim := by sorry" "$header$claim := by omega"
+		job again "$claim := by sorry" "$claim := by rw? -- again"
+	} | lexgate | broker -kj1 >"$OUT"
+	assert_counts '4 accept'
+	jq -se '.[3].ms.cpu > .[1].ms.cpu / 4' "$OUT"
+}
+
+@test "a prover is replaced after slow work that names a search or leaves much behind" {
+	judge '("spin=150", "eat=8", "say=", "spin=150 exact?", "spin=150 eat=40", "", "rw?", "x") |
+		plan(.; "\(.) pid")' -kj1
+	assert_equal "$(processes lean)" '1 1 1 1 2 3 3 3'
+}
+
+@test "an index that a problem built serves its own samples, and no other problem" {
+	judge "$MORE"'((plan(1, 2; "pid") | stating("spin=150 eat=40") | heading("spin=150 eat=40")),
+		plan(3, 4; "pid")) | judging("pid")' -kj1
+	assert_equal "$(processes lean), $(processes judge)" '1 1 2 2, 1 1 2 2'
+}
+
+@test "a fork that an earlier job wedged costs the next job nothing" {
+	judge "$MORE"'("then=sleep", "then=spin", "then=eat") as $word |
+		plan("p-\($word)"; $word), plan("after-p-\($word)"),
+		(plan("j-\($word)") | judging($word)), plan("after-j-\($word)"; "warn=5")' \
+		-kj1 -t1 --wall 2 -m64
+	assert_counts '12 accept'
+	assert_every '(.messages | length) == (if .id | test("after-j") then 1 else 0 end)'
+	judge 'plan("a"; "spinner"), plan("b"; "sleep=1500")' -kj1 -t1
+	assert_counts '2 accept'
+}
+
+@test "a used prover is given a quarter of the time, and a fresh one all of it" {
+	judge 'plan("a"; "pid"), plan("b"; "spin=80 pid"), plan("c"; "spin=600 pid"),
+		plan("d"; "spin")' -kj1 -t1 --wall 60
+	assert_outcomes 'a accept' 'b accept' 'c accept' 'd undecided timeout'
+	assert_equal "$(processes lean)" '1 1 2'
+	assert_every '.id != "c" or (.ms.cpu >= 600 and .ms.cpu < 850)'
+}
+
+@test "a statement that breaks a limit is tried once, however many samples and workers" {
+	start_broker -j8 -m64
+	send "$MORE"'range(32) | plan(.) | stating("times=1 eat")'
+	eventually counts 32 cat "$OUT"
+	send "$MORE"'(plan("later") | stating("times=1 eat")), plan("other")'
+	end_broker
+	assert_counts '1 accept' '33 error reference_invalid'
+	assert_every '.id == "other" or (.messages[0].data | test("64 MiB.*read the problem"))'
+}
+
+@test "a crash on a statement is not held against its other samples" {
+	judge "$MORE"'range(4) | plan(.) | stating("times=2 crash")' -kj4
+	assert_outcomes '0 error reference_invalid' '1 accept' '2 accept' '3 accept'
+}
+
+@test "samples wait for their problem to be prepared, not for the first proof" {
+	start_broker -j2
+	send 'plan("slow"; "sleep"), plan("quick")'
+	eventually has_verdict quick
+}
+
+@test "a sample that waits for its problem can be cancelled, as can the one that tries it" {
+	{
+		plans "$MORE"'plan(1, 2, 3, 4, 5) | stating("sleep=100")'
+		printf 'cancel %s\n' 2 5 1
+	} >"$WORK/in"
+	timeout 60 broker "${SCRIPTED[@]}" -kj2 --framed <"$WORK/in" |
+		sed '1d; s/^[^{]*//' >"$OUT"
+	assert_outcomes '1 error infrastructure' '2 error infrastructure' \
+		'3 accept' '4 accept' '5 error infrastructure'
+}
+
+@test "what a fork takes before its greeting is no job's memory or growth" {
+	judge '(plan(1, 2; "pid"), plan(3; "eat=40 pid"), plan(4; "eat=80")) |
+		importing("Script.Heavy")' -kj1 -m64
+	assert_outcomes '1 accept' '2 accept' '3 accept' '4 undecided memory'
+	assert_equal "$(processes lean)" '1 1 1'
+}
+
+@test "a fork that takes more than --engine-memory to start scores nothing" {
+	judge 'plan("a") | importing("Script.Heavy")' -j1 -m16 --engine-memory 16 --tries 1
+	assert_status 111
+	assert_outcomes 'a error infrastructure'
+}
+
+@test "a judge outlives failures and code that never reached it" {
+	judge "$MORE"'(plan(1), plan(2; "crash"), plan(3; "eat"),
+		(plan(4; "error") | .plan.runs_code = true), plan(5),
+		(plan(6) | .plan.runs_code = true), plan(7)) | judging("pid")' -kj1 -m64
+	assert_equal "$(processes judge)" '1 1 1 2'
+}
+
+@test "one canary serves for all spent limits, and each crash has its own" {
+	judge 'plan(1, 2, 3; "eat"), plan(4; "canaries"), plan(5, 6; "crash"),
+		plan(7; "canaries")' -kj1 -m64
+	assert_equal "$(jq -r '.messages[] | select(.source == "lean").data' "$OUT" | xargs)" '1 3'
+}
