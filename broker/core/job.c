@@ -79,6 +79,7 @@ finish(struct job *job, const struct outcome *o, enum mark mark, int64_t began)
 	c->cached += o->cached;
 	c->repeats += job->request.repeats;
 	c->imports_loaded |= mark == MARK_LOADED;
+	c->imports_failed |= mark == MARK_FAILED;
 	if (c->config->ledger != NULL)
 		record_ask(job);
 	else

@@ -87,6 +87,7 @@ take_verdict(struct run *r, struct submission *j, const struct buf *text,
 	if (stopping())
 		return;
 	r->imports_loaded |= json_streq(mark, (char[]){ MARK_LOADED, '\0' });
+	r->imports_failed |= json_streq(mark, (char[]){ MARK_FAILED, '\0' });
 	r->any_error |= v.kind == VERDICT_ERROR;
 	json_put_raw(&line, v.line);
 	window_settle(r, j, line);

@@ -74,13 +74,13 @@ options_parse(struct options *o, int argc, char *argv[])
 	cli_add(&cli, &ignored, 1, &dropped);
 	config_options(&cli, &c, &o->broker);
 	argv = cli_parse(&cli, argc, argv);
-	if ((o->ledger = argv[0]) == NULL || argv[1] != NULL)
-		errx(EXIT_USAGE, "name one ledger; see reverify --help");
 	if (c.ledger != NULL || c.no_reuse || c.framed || c.exam ||
 	    c.print_pin || c.print_settings)
 		errx(EXIT_USAGE,
 		    "broker's options for its ledger and its output "
 		    "have no use here; see reverify --help");
+	if ((o->ledger = argv[0]) == NULL || argv[1] != NULL)
+		errx(EXIT_USAGE, "name one ledger; see reverify --help");
 	if (c.conf != NULL && conf_read(c.conf, cli_set_key, &cli) == -1)
 		exit(EXIT_USAGE);
 	if (o->policy != NULL && strchr(o->policy, '/') != NULL)

@@ -89,6 +89,9 @@ add_engine(struct list *argv, enum child_kind kind)
 	list_add(argv, "--serve");
 	list_add(argv, "3");
 	add_reported(argv, NULL, "args");
+	/* An engine from elsewhere may not know this option. */
+	if (config->engine == NULL)
+		list_add(argv, string_of(json_get(report, "lacks")));
 	if (kind == CHILD_JUDGE_ENGINE)
 		list_add(argv, "--private");
 	else if (kind == CHILD_NATIVE_ENGINE)

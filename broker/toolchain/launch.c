@@ -108,10 +108,8 @@ launch_put(struct buf *out, const struct setup *s, const struct engine *e,
 		list_add(&args, "-D");
 		list_add(&args, s->options.v[i]);
 	}
-	/* An engine from elsewhere may not know this option. */
-	if (s->config.engine == NULL)
-		list_add(&args, advisories_option(&s->lean));
 	list_put(out, "args", &args);
+	json_add_string(out, "lacks", advisories_option(&s->lean));
 	if (native != NULL)
 		add_file(&load, &paths, "--load", native);
 	list_put(out, "native", &load);

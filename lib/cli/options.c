@@ -202,7 +202,9 @@ cli_parse(const struct cli *c, int argc, char *argv[])
 	optind = 0;
 	while ((got = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
 		if (got == '?')
-			errx(EXIT_USAGE, "see %s --help", getprogname());
+			errx(EXIT_USAGE, "%.*s; see %s --help",
+			    (int)strcspn(c->usage, "\n"), c->usage,
+			    getprogname());
 		for (i = 0; longs[i].val != got; i++)
 			continue;
 		if (i < c->count)

@@ -77,6 +77,8 @@ loop_wait(void)
 	size_t count = COUNT(polls, struct pollfd), i;
 	int64_t ms = MAX(0, MIN(wake_at - now_ms(), INT_MAX));
 
+	if (wake_at == NEVER)
+		ms = -1;
 	if (poll(p, count, (int)ms) == -1 && errno != EINTR) {
 		loop_forget();
 		return -1;

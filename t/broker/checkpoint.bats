@@ -105,7 +105,7 @@ essence() {
 
 @test "broker refuses a newer ledger before it prints a verdict" {
 	scripted a | judge -l db >/dev/null
-	sqlite3 db 'PRAGMA user_version = 2'
+	sqlite3 db 'PRAGMA user_version = 99'
 	cp db before
 	run -100 --separate-stderr judge -l db < <(many 3)
 	assert_output ''

@@ -224,7 +224,7 @@ stall_supervisors() {
 
 @test "a jail that will not start is 111 in the supervisor's words, with no fallback" {
 	replace bin/supervisor <<-'EOF'
-		echo "$1" >>"$WORK/tiers"
+		printf "%s\n" "$@" | grep -e --jail >>"$WORK/tiers"
 		printf 'supervisor: unshare: Operation not permitted\033[2J\n' >&2
 		exit 125
 	EOF

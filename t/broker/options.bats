@@ -44,7 +44,7 @@ command_lines() {
 	eventually has_verdict a
 	for pid in $(named worker) $(named supervisor | head -1); do
 		tr '\0' ' ' <"/proc/$pid/cmdline"
-	done | sed 's/ -p [^ ]*//' >"$WORK/lines"
+	done >"$WORK/lines"
 	end_broker
 }
 
@@ -53,9 +53,9 @@ command_lines() {
 		--threads 16 --requests 17 --growth 18 --all-errors --nice 19 \
 		--engine-memory 520 --file-size 21 --processes 220 --malloc-arenas 3
 	run cat "$WORK/lines"
-	assert_output --partial '/worker -t 11 --wall 12 -m 513 --messages 14 --certificate 15 --threads 16 --requests 17 --growth 18 --all-errors '
-	assert_output --partial ' -m 520 --file-size 21 --processes 220 --nice 19 '
-	assert_output --partial ' -e MALLOC_ARENA_MAX=3 '
+	assert_output --partial '/worker --time=11 --wall=12 --memory=513 --threads=16 --messages=14 --certificate=15 --requests=17 --growth=18 --import-time=900 --engine-memory=520 --all-errors '
+	assert_output --partial ' --memory=520 --file-size=21 --processes=220 --nice=19 '
+	assert_output --partial ' --env=MALLOC_ARENA_MAX=3 '
 }
 
 @test "every key of conf/broker.conf is in --help and in the manual" {

@@ -3,7 +3,7 @@
 load ../helper
 
 @test "the ceiling is passed with the portable engine" {
-	run -0 "$TOP/t/ceiling/run" --portable
+	run -0 "$TOP/t/ceiling/run" --brief --portable
 	assert_line PASS
 }
 

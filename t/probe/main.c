@@ -31,7 +31,7 @@ void
 linger(void)
 {
 	fflush(stdout);
-	sleep(30);
+	sleep(300);
 	_exit(EXIT_BROKEN);
 }
 

@@ -19,8 +19,8 @@ load relay
 	ends "$SUBMITTER" 143
 	assert_equal "$(jq -r '"\(.id) \(.reasons[0])"' verdicts | xargs)" \
 		'first null slow infrastructure second null slower infrastructure third null'
-	jq -se '.[1].meta == 7 and .[1].reward == null and .[1].pin == .[0].pin and
-		(map(del(.meta) | keys) | unique | length == 1)' verdicts
+	jq -se '.[1].meta == 7 and .[1].fault == "abandoned" and .[1].reward == null and .[1].pin == .[0].pin and
+		(map(del(.meta, .fault) | keys) | unique | length == 1)' verdicts
 }
 
 @test "the running job of a submitter that is stopped or killed gives way" {

@@ -65,11 +65,11 @@ assert_kept() {
 }
 
 @test "a run resumes in its ledger, with the same verdicts and no new sample" {
-	tally --export jobs ledger >samples
+	tally --export jobs ledger | sort >samples
 	tally --export history ledger >before
 	plans | verdicts -l ledger >today
 	assert_kept verdicts.jsonl today
-	tally --export jobs ledger | diff samples -
+	tally --export jobs ledger | sort | diff samples -
 	tally --export history ledger >after
 	assert_kept before <(head -n "$(wc -l <before)" after)
 	plans | verdicts -l ledger >again

@@ -37,8 +37,9 @@ own_toolchain() {
 @test "an installation under DESTDIR works where it lands, for an ordinary user" {
 	(umask 077 && from_tree install DESTDIR="$PWD/a stage" PREFIX=/opt/pg)
 	mv "a stage/opt/pg" pg
-	main_job "$PWD/pg/bin"
-	main_job "$PWD/pg/bin" --portable
+	main_job "$PWD/pg/bin" 2>said
+	main_job "$PWD/pg/bin" --portable 2>>said
+	refute grep building said
 	assert_equal "$(find pg -lname "$TOP/*" -o ! -perm -o=r)" ""
 	for page in "$TOP"/man/*; do
 		cmp "$page" "pg/share/man/man${page##*.}/${page##*/}"

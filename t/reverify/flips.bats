@@ -231,7 +231,7 @@ wordy() {
 	scripted endless sleep | judge --wall 1 -l db >/dev/null
 	reverify --engine "$STAGE/t/scripted" db >out 2>&1 3>&- &
 	pid=$!
-	judging() { child=$(pgrep -P "$pid" -f '^broker --engine=[^ ]*$'); }
+	judging() { child=$(pgrep -P "$pid" -f '/broker --engine=[^ ]*$'); }
 	eventually judging
 	kill "$pid"
 	wait "$pid" || assert_equal $? 143
@@ -255,7 +255,7 @@ wordy() {
 	assert [ ! -e db ]
 	scripted a | judge -l db >/dev/null
 	run -100 again -t never
-	assert_line --partial "broker: --time 'never'"
+	assert_line --partial "reverify: --time 'never'"
 	run -100 again -p nonesuch
 	run -100 again --budget soon
 	run -100 again -l db
@@ -265,10 +265,15 @@ wordy() {
 @test "every option of broker's is taken, but those for its ledger and output" {
 	local option
 	for option in $(broker --help | grep -oE -- '--[a-z-]+' | sort -u); do
-		run reverify "$option" 1 --help
 		case $option in
-		--ledger | --no-reuse | --print-* | --exam | --framed) assert_failure 100 ;;
-		*) refute_output --partial 'reverify --help' ;;
+		--ledger | --no-reuse | --print-* | --exam | --framed)
+			run -100 reverify "$option" 1
+			assert_output --partial 'no use here'
+			;;
+		*)
+			run reverify "$option" 1 --help
+			refute_output --partial 'reverify --help'
+			;;
 		esac
 	done
 }

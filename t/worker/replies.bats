@@ -392,7 +392,7 @@ the judge exited with status 125'
 	run -0 worker --version
 	assert_output --regexp '^worker [0-9]'
 	run -100 worker -t 0
-	assert_output --partial 'give a whole number'
+	assert_output --partial 'must be a whole number'
 	run -100 worker 3</dev/null
 	assert_output --partial 'run broker'
 }

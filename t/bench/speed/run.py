@@ -24,9 +24,9 @@ WORKERS = 2
 SLICE = 120
 
 
-def row(name, ours, theirs, target=""):
+def row(name, ours, theirs):
     print(f"  {name:<26}{ours:10.2f}{theirs:10.2f}"
-          f"{ours / theirs if theirs else float('nan'):8.2f}  {target}",
+          f"{ours / theirs if theirs else float('nan'):8.2f}",
           flush=True)
 
 
@@ -75,12 +75,12 @@ def take_turns(sides, jobs, window, between=lambda side: None):
     return total, took
 
 
-def race(jobs, target, window, project=None):
+def race(jobs, window, project=None):
     sides = Pipeline(WORKERS, project, "strict"), Peer(WORKERS, project)
     for side in sides:
         warm(side, jobs, WORKERS)
     total, _ = take_turns(sides, jobs, window)
-    row("proofs/s", len(jobs) / total[0], len(jobs) / total[1], target)
+    row("proofs/s", len(jobs) / total[0], len(jobs) / total[1])
 
 
 def distinct(jobs):
@@ -109,12 +109,12 @@ def distinct(jobs):
 
 def training(jobs):
     title("Training shape: 8 samples a problem")
-    race(workloads.training(jobs, 45), "target 2 or more", SLICE)
+    race(workloads.training(jobs, 45), SLICE)
 
 
 def failing(_):
     title("Long proofs whose first step fails")
-    race(workloads.long_failures(8), "target 5 or more", SLICE)
+    race(workloads.long_failures(8), SLICE)
 
 
 def tactic(_):
@@ -125,7 +125,7 @@ def tactic(_):
             [TOP / "t/bench/native-project", folder],
             env=dict(os.environ, PATH=f"{LEAN}/bin:{os.environ['PATH']}"))
         jobs = [json.loads(line) for line in made.splitlines()]
-        race(jobs, "target 1.5 or more", SLICE, project=folder)
+        race(jobs, SLICE, project=folder)
 
 
 def recovery(_):
@@ -146,8 +146,7 @@ def recovery(_):
             fresh = Peer(1)
             imports.append(feed(fresh, [following], 1)[0] * 1000)
             fresh.close()
-        row(kind, statistics.median(waits), statistics.median(imports),
-            "target 0.1 or less")
+        row(kind, statistics.median(waits), statistics.median(imports))
     ours.close()
 
 
@@ -176,8 +175,7 @@ def memory_of_eight(jobs):
     sides = footprint(Pipeline(8), jobs), footprint(Peer(8), jobs)
     for when, ours, theirs in zip(["idle", "at peak", "after"], *sides):
         row(f"PSS {when}", ours[0], theirs[0])
-        row(f"private {when}", ours[1], theirs[1],
-            "target 0.5 or less" * (when == "after"))
+        row(f"private {when}", ours[1], theirs[1])
 
 
 PARTS = {"distinct": distinct, "training": training, "failing": failing,
@@ -186,6 +184,6 @@ PARTS = {"distinct": distinct, "training": training, "failing": failing,
 if __name__ == "__main__":
     proofs = workloads.read(sys.argv[1])
     if Peer is Lean:
-        print("No REPL= was given: the targets are against a warm REPL.")
+        print("No REPL= was given: the peer is plain lean, started afresh.")
     for part in sys.argv[2:] or PARTS:
         PARTS[part](proofs)
