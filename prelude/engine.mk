@@ -22,7 +22,7 @@ $(OUT)/engine: $(MODULES:%=$(OUT)/%.fast.o) $(SHIM) $(LIB)
 $(OUT)/%.fast.o: $(OUT)/%.c
 	$(CC) -O1 -w -DNDEBUG -fPIC -I$(LEAN_ROOT)/include -c -o $@ $<
 
-$(OUT)/shim/%.o: $(SRC)/Fast/%.c $(wildcard $(SRC)/Fast/*.h $(INCLUDE)/*/*.h) $(OUT)/toolchain
+$(OUT)/shim/%.o: $(SRC)/Fast/%.c $(wildcard $(SRC)/Fast/*.h $(INCLUDE)/*.h $(INCLUDE)/*/*.h) $(OUT)/toolchain
 	@mkdir -p $(@D)
 	$(CC) -std=c11 -O2 -fPIC -D_GNU_SOURCE $(SHIMFLAGS) -I$(INCLUDE) \
 	    -isystem $(LEAN_ROOT)/include -DLEAN_ROOT="\"$$REAL_ROOT\"" \

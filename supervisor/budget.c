@@ -246,7 +246,7 @@ ready(struct watched *w)
 void
 budget_request(pid_t pid)
 {
-	enum watch_event event = WATCH_GONE; /* the client, or its wits */
+	enum watch_event event = WATCH_GONE; /* closed, or a bad request */
 	struct watch_request r;
 	struct watched *w;
 	ssize_t n;

@@ -40,7 +40,7 @@ forbid_nesting(void)
 	int fd;
 
 	fd = open("/proc/sys/user/max_user_namespaces", O_WRONLY | O_CLOEXEC);
-	if (fd == -1 && errno == EROFS) /* covered, so no new one either */
+	if (fd == -1 && errno == EROFS) /* masked: no new /proc will mount */
 		fail_host("mount /proc");
 	if (fd == -1 || write(fd, "0", 1) != 1)
 		fail_host("forbid nested user namespaces");

@@ -53,9 +53,9 @@ add_thread(pid_t thread, void *arg)
 }
 
 /*
- * What it pays for "passed" nanoseconds, of which it ran for "ran".  One that
- * hands back every turn at once could stay in the queue of a busy host for
- * ever, so its waiting is not free.
+ * What it pays for "passed" nanoseconds, of which it ran for "ran".  A process
+ * that yields the CPU as soon as it gets it could stay in the queue of a busy
+ * host for ever, so its waiting is not free.
  */
 static int64_t
 price(struct wall *w, pid_t pid, int64_t passed, int64_t ran)

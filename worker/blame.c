@@ -70,7 +70,7 @@ describe(struct buf *b, const struct trial *t, enum fate fate)
 	else if (fate == KILLED)
 		buf_printf(b,
 		    "was killed from outside by signal %d; "
-		    "if the host is short of memory, lower -t or -m",
+		    "if the host is short of memory, lower -j or -m",
 		    WTERMSIG(f->exit));
 	else if (fate == NO_ENGINE)
 		buf_puts(b, "lost its engine or its supervisor");

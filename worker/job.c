@@ -25,7 +25,10 @@ worth_retrying(enum fate fate)
 	return fate == DIED || fate == BAD_REPLY;
 }
 
-/* Earlier jobs may be why; they count toward ulimit -t, too, which kills. */
+/*
+ * In a reused fork, earlier jobs may have caused a limit to be met, or a kill:
+ * they count toward ulimit -t.
+ */
 static bool
 needs_fresh_fork(enum fate fate)
 {
@@ -138,7 +141,10 @@ attempt(struct trial *t)
 	return judge(t, certificate);
 }
 
-/* A tactic may have relied on a refusal that the prover's kernel never made. */
+/*
+ * With the kernel's checks deferred, a tactic may have kept a term that it
+ * would have backtracked from.
+ */
 static bool
 needs_plain(const struct trial *t)
 {

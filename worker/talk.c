@@ -63,7 +63,7 @@ ask(struct worker *w, struct fork *f, uint64_t spent, struct outcome *r)
 	return fate != FINE ? fate : reply_open(&f->reply, nonce);
 }
 
-/* The same for a request that runs tactics, which has the whole budget. */
+/* ask() with the whole budget, noting whether a search index was built. */
 static enum fate
 elaborate(struct worker *w, struct fork *f, bool *indexed, struct outcome *r)
 {

@@ -13,10 +13,10 @@
 #include "proc/watch.h"
 
 #define NONCE_SIZE 33	  /* 128 bits in hexadecimal, and a NUL */
-#define PATIENCE_MS 60000 /* with what a sound verifier does at once */
+#define PATIENCE_MS 60000 /* for steps that should be instant */
 #define TAIL_MAX 2048	  /* bytes kept of what a process wrote last */
 
-/* What became of a request.  Those from KILLED on are never a job's doing. */
+/* What became of a request.  No job can cause KILLED or a later value. */
 enum fate {
 	FINE,
 	OVER_CPU,

@@ -25,8 +25,8 @@ blame_anything_loaded(void)
 }
 
 /*
- * Compiled tactics only save time, so they may not be why a set is blamed.  If
- * it does no better without them, its next chance begins with them again.
+ * Retry without the compiled tactics before blaming the imports.  If that does
+ * no better, the next try has them again.
  */
 static bool
 try_interpreted(struct import_set *s, bool can_be_native)
@@ -79,7 +79,7 @@ blame_hopeless(struct import_set *s, bool can_be_native)
 
 /* Has something else been seen to load, recently enough to clear the host? */
 bool
-blame_provable(const struct import_set *s)
+blame_host_cleared(const struct import_set *s)
 {
 	if (s->failure == FAILED_IMPORT)
 		return blame_anything_loaded();

@@ -135,7 +135,9 @@ last_owed(const struct client *c)
 	return last;
 }
 
-/* Finishing a job may print and free those after it, up to this one. */
+/*
+ * The first waiting job from here on.  Finishing an earlier one never frees it.
+ */
 static struct job *
 next_waiting(struct job *job)
 {

@@ -63,7 +63,7 @@ struct import_set {
 	long long evidence; /* against the imports themselves */
 	bool has_loaded, reported;
 
-	/* The layers above keep these up.  Tasks are numbered as they come. */
+	/* The queue and the pool maintain these. */
 	struct task_list waiting;
 	struct task
 	    *unbegun;	 /* all before it are of problems that were begun */
@@ -88,7 +88,7 @@ void imports_stop(void);
 void blame_loaded(void);
 bool blame_anything_loaded(void);
 bool blame_hopeless(struct import_set *, bool);
-bool blame_provable(const struct import_set *);
+bool blame_host_cleared(const struct import_set *);
 void blame_toolchain(const struct import_set *);
 bool blame_job(struct import_set *, bool, struct outcome *);
 const char *blame_project_hint(const struct config *);

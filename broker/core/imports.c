@@ -248,7 +248,7 @@ step_ready(struct import_set *s)
 static void
 step_suspect(struct import_set *s)
 {
-	if (blame_provable(s))
+	if (blame_host_cleared(s))
 		enter(s, SET_BAD);
 	else if (probe.state == SET_COLD) {
 		probe.failures = 0;

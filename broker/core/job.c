@@ -62,7 +62,7 @@ release(struct job *job)
 	}
 }
 
-/* "began" is when work on it did, which may be before it was read. */
+/* "began" is when work began: before the job was read, if it is shared. */
 static void
 finish(struct job *job, const struct outcome *o, enum mark mark, int64_t began)
 {

@@ -40,7 +40,7 @@ holds(
  * memory or output did that by itself.
  */
 static bool
-repeats(const struct verdict *v)
+is_reproducible(const struct verdict *v)
 {
 	return !verdict_has_reason(v, "crash") &&
 	    !verdict_has_reason(v, "protocol") &&
@@ -91,7 +91,7 @@ op_lookup(struct ledger *l, const struct json *request, struct buf *reply)
 		    &limits_doc, sql_text(q, 5), strlen(sql_text(q, 5)), 0);
 		if (v.kind == VERDICT_INVALID)
 			fail_damaged(l, "a verdict makes no sense");
-		else if (repeats(&v) &&
+		else if (is_reproducible(&v) &&
 		    holds(&v, limits, json_get(l->setting.json, "limits"))) {
 			json_put_raw(reply, v.line);
 			return;

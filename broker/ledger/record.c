@@ -1,4 +1,7 @@
-/* Adding rows.  All but a verdict is stored once, and found again after. */
+/*
+ * Adding rows.  Verdicts are appended; texts, jobs, policies and settings are
+ * stored once each.
+ */
 
 #include <string.h>
 

@@ -74,8 +74,7 @@ static const char *const steps[LEDGER_VERSION] = {
 };
 /* clang-format on */
 
-/* Of all who find it empty or old at once, the first to get the lock does it.
- */
+/* Create or upgrade the tables.  The write lock lets only one process do it. */
 void
 schema_update(struct ledger *l)
 {

@@ -216,7 +216,7 @@ assignment_stored(struct machine *m, const struct letter *l)
 		release(m, a, DONE);
 }
 
-/* Broker may be asking its ledger, and miss this, so it is repeated. */
+/* Broker ignores this during a look-up in its ledger, so it is resent. */
 static void
 cancel(struct machine *m, struct assignment *a)
 {

@@ -103,7 +103,8 @@ main(int argc, char *argv[])
 		argc--;
 	}
 	if (*(argv = parse_options(&o, serving, argc, argv)) != NULL)
-		errx(EXIT_USAGE, "%s: submit reads plans from standard input",
+		errx(EXIT_USAGE,
+		    "%s: plans come on the standard input of relay submit",
 		    *argv);
 	if (strchr(o.server, '@') != NULL)
 		errx(EXIT_USAGE,

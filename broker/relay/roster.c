@@ -128,7 +128,7 @@ roster_left(struct run *r, const struct letter *l)
 		m->presence = json_streq(why, "broken") ? BROKEN : LEFT;
 }
 
-/* Silence counts only while we could have heard. */
+/* Silence does not count while our own connection was down. */
 enum presence
 roster_presence(const struct run *r, int64_t address)
 {

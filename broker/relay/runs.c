@@ -39,7 +39,7 @@ run_over(int64_t address, int64_t now)
 	return find(address, now)->over;
 }
 
-/* Silence counts only while we could have heard. */
+/* Silence does not count while our own connection was down. */
 bool
 run_abandoned(int64_t address, const struct machine *m)
 {

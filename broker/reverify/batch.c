@@ -1,6 +1,6 @@
 /*
  * Some jobs of one group, through lexgate and broker.  Nothing is believed
- * until broker has ended well: a toolchain that is broken flips nothing.
+ * until broker has ended well, so a broken toolchain changes no stored verdict.
  */
 
 #include <errno.h>
@@ -52,9 +52,9 @@ sound(const struct batch *b)
 }
 
 /*
- * Copy JSON, making its bytes of invalid UTF-8 bare again, and its tabs and
- * returns short.  A plan spends six bytes on each, and lexgate limits a string
- * as it is written: it would refuse as too large a text that it once took.
+ * Copy JSON, undoing a plan's six-byte escapes of invalid bytes, tabs and
+ * returns.  lexgate limits a string as it is written, so it would otherwise
+ * refuse as too large a text that it once took.
  */
 static void
 put_unescaped(struct buf *out, const char *p, size_t len)

@@ -58,7 +58,7 @@ main(int argc, char *argv[])
 		continue;
 	close(fd);
 	options_parse(&r.opt, argc, argv);
-	signals_hold(SIGNALS_STOP | SIGNALS_CHILD);
+	signals_hold(SIGNALS_STOP | SIGNALS_CHILD | SIGNALS_UNLESS_IGNORED);
 	store_start(&r.store, r.opt.ledger);
 	if (take_turn(&r))
 		check_and_report(&r);

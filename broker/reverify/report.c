@@ -49,7 +49,7 @@ put_side(struct buf *b, const char *when, const struct verdict *v)
 	const struct json *reason;
 	size_t n = 0;
 
-	buf_printf(b, "%s%s", when, verdict_name(v->named));
+	buf_printf(b, "%s%s", when, verdict_name(v->claimed));
 	JSON_FOREACH(reason, v->reasons)
 		put(b,
 		    n++ == 0	   ? ": " :

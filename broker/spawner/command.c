@@ -33,7 +33,7 @@ add_reported(struct list *argv, const char *option, const char *key)
 	}
 }
 
-/* To confirm the pin, it is told which engine it chose. */
+/* To check the pin again, toolchain is told which engine it chose before. */
 static void
 add_toolchain(struct list *argv, bool confirming)
 {

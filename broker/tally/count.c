@@ -16,7 +16,7 @@ given(const struct json *v)
 	return json_is(v, JSON_NULL) ? NULL : v;
 }
 
-/* Only some members of an object count, whatever their order and company. */
+/* The key of an object has only some of its members, in a fixed order. */
 static const char *
 key_of_facet(enum facet f, const struct json *v)
 {
@@ -43,7 +43,7 @@ count_facets(struct table tables[FACETS], const struct verdict *v)
 	enum facet f;
 
 	for (f = 0; f < FACETS; f++)
-		if (given(values[f]) != NULL || v->named != VERDICT_ERROR)
+		if (given(values[f]) != NULL || v->claimed != VERDICT_ERROR)
 			table_count(&tables[f], key_of_facet(f, values[f]));
 }
 
@@ -74,11 +74,11 @@ count_problem(struct tally *t, const struct verdict *v)
 
 	e = table_count(
 	    &t->problems, name != NULL ? key_of(name) : key_of_job(v));
-	e->problem.accepts += v->named == VERDICT_ACCEPT;
-	e->problem.invalid |= (v->named == VERDICT_ERROR && name == NULL) ||
+	e->problem.accepts += v->claimed == VERDICT_ACCEPT;
+	e->problem.invalid |= (v->claimed == VERDICT_ERROR && name == NULL) ||
 	    verdict_has_reason(v, "reference_invalid") ||
 	    verdict_has_reason(v, "unsupported_statement");
-	if (hash == NULL || v->named == VERDICT_ERROR)
+	if (hash == NULL || v->claimed == VERDICT_ERROR)
 		return;
 	text = table_add(&t->problem_hashes, key_of(hash));
 	e->problem.ambiguous |=
@@ -118,7 +118,7 @@ count_verdict(struct tally *t, const struct verdict *v)
 	const struct json *reason;
 
 	t->total++;
-	t->verdicts[v->named]++;
+	t->verdicts[v->claimed]++;
 	t->cached += v->cached;
 	t->self_stated += v->self_stated;
 	JSON_FOREACH(reason, v->reasons)
@@ -138,7 +138,7 @@ count_line(struct tally *t, const char *line, size_t len, const char *file,
 	struct verdict v;
 
 	verdict_read(&v, parse_line(line, len));
-	if (v.named == VERDICT_INVALID ||
+	if (v.claimed == VERDICT_INVALID ||
 	    (v.reasons != NULL && v.reasons->type != JSON_ARRAY)) {
 		if (t->unreadable++ > 0)
 			return;

@@ -119,8 +119,8 @@ count_label(struct tally *t, const struct verdict *v)
 	if (label == VERDICT_INVALID)
 		return;
 	t->labelled++;
-	t->matrix[label][v->named]++;
-	if ((label == VERDICT_ACCEPT) != (v->named == VERDICT_ACCEPT))
+	t->matrix[label][v->claimed]++;
+	if ((label == VERDICT_ACCEPT) != (v->claimed == VERDICT_ACCEPT))
 		table_count(label == VERDICT_ACCEPT ? &t->missed_accepts :
 						      &t->false_accepts,
 		    key_of(v->id));

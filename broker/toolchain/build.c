@@ -120,10 +120,10 @@ compile(const struct lean *lean, struct engine *e, const char *scratch)
 	if (!link_into(scratch, "lean", lean->prefix, &e->why) ||
 	    !link_into(scratch, "prelude", own_file("prelude", ""), &e->why) ||
 	    !link_into(scratch, "libexec", own_file("libexec", ""), &e->why))
-		return TROUBLED;
+		return TRANSIENT;
 	lean_build_env(lean, scratch, &env);
 	if (!e->portable && !cc_works(make, &e->why))
-		return TROUBLED;
+		return TRANSIENT;
 	warnx("building the %s engine for Lean %s in %s, once; this takes a "
 	      "minute or two",
 	    engine_name(e), lean->release.version, lean->prefix);
@@ -144,7 +144,7 @@ keep(const struct setup *s, struct engine *e, const char *built)
 	if (rename(built, path) == -1) {
 		buf_reset(&e->why);
 		buf_printf(&e->why, "%s: %s", path, strerror(errno));
-		return TROUBLED;
+		return TRANSIENT;
 	}
 	e->path = path;
 	return PASSED;
@@ -160,7 +160,7 @@ engine_build(const struct setup *s, struct engine *e)
 	if (scratch == NULL) {
 		buf_reset(&e->why);
 		buf_puts(&e->why, "there is no folder to build it in");
-		return TROUBLED;
+		return TRANSIENT;
 	}
 	if ((result = compile(&s->lean, e, scratch)) == PASSED)
 		result = keep(s, e, format("%s/out/%s", scratch, file_name(e)));

@@ -122,7 +122,7 @@ take_step(const struct setup *s, struct engine *e)
 	if (recall(s, e, &result))
 		return result;
 	if (run_stopped())
-		return TROUBLED;
+		return TRANSIENT;
 	if (lock == -1 && (lock = cache_lock("engine")) != -1 &&
 	    recall(s, e, &result))
 		return result;
@@ -137,7 +137,7 @@ qualify(const struct setup *s, struct engine *e)
 	for (e->step = STEP_BUILD; e->step != STEP_DONE; e->step++)
 		if ((result = take_step(s, e)) != PASSED)
 			break;
-	e->in_doubt = e->step == STEP_TRIP && result == TROUBLED;
+	e->in_doubt = e->step == STEP_TRIP && result == TRANSIENT;
 }
 
 bool

@@ -91,6 +91,9 @@ exam_config(const struct config *run)
 	c.jail = run->jail;
 	c.file_size = run->file_size;
 	c.nice = run->nice;
+	c.memory_floor = run->memory_floor;
+	c.limits.import_time =
+	    MAX(run->limits.import_time, c.limits.import_time);
 	c.processes = run->processes;
 	c.limits.time = MAX(run->limits.time, TRIP_SECONDS);
 	c.limits.wall = MAX(run->limits.wall, 3 * c.limits.time);
@@ -125,7 +128,7 @@ gives(const char *line, const char *reason, struct buf *why)
 		return true;
 	buf_printf(why, "expected %s: {", reason != NULL ? reason : "accept");
 	json_add_value(why, "id", v.id);
-	json_add_string(why, "verdict", verdict_name(v.named));
+	json_add_string(why, "verdict", verdict_name(v.claimed));
 	json_add_value(why, "reasons", v.reasons);
 	json_add_value(why, "messages", v.messages);
 	buf_puts(why, "}\n");
@@ -166,7 +169,7 @@ exam_trip(const struct setup *s, struct engine *e)
 
 	if (lines.count != 2 || !gives(lines.v[0], NULL, &e->why) ||
 	    !gives(lines.v[1], "bridge_failed", &e->why))
-		return TROUBLED;
+		return TRANSIENT;
 	return PASSED;
 }
 

@@ -140,7 +140,7 @@ run_script(struct lake *l, const char *lakefile)
 			return run_lake(l, "run", "proofgateOptions", NULL);
 	}
 	buf_printf(&l->output, "%s: %s", lakefile, strerror(errno));
-	return TROUBLED;
+	return TRANSIENT;
 }
 
 /* Libraries are of use without the options, so only trouble fails this. */
@@ -166,7 +166,7 @@ put_options(struct lake *l, struct buf *out)
 		list_put(out, "options", &options);
 	} else
 		json_add_string(out, "unread", last_words(&l->output));
-	return result == TROUBLED ? TROUBLED : PASSED;
+	return result == TRANSIENT ? TRANSIENT : PASSED;
 }
 
 /* Lake's messages should name the project's files, and not the shadow's. */

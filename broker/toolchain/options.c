@@ -85,7 +85,7 @@ refuse(const struct lean *lean, const char *option, enum result result,
 {
 	warnx("-D %s: Lean %s refuses it:\n%s", option, lean->release.version,
 	    last_words(output));
-	return result == TROUBLED ? EXIT_MACHINE : EXIT_USAGE;
+	return result == TRANSIENT ? EXIT_MACHINE : EXIT_USAGE;
 }
 
 /*
@@ -121,8 +121,8 @@ options_weaken(const struct lean *lean, struct list *options)
 	for (i = 0; i < options->count; i++) {
 		if (has_prefix(options->v[i], WEAK))
 			continue;
-		if (ask(lean, options->v[i], &known, &output) == TROUBLED)
-			return refuse(lean, options->v[i], TROUBLED, &output);
+		if (ask(lean, options->v[i], &known, &output) == TRANSIENT)
+			return refuse(lean, options->v[i], TRANSIENT, &output);
 		if (!known)
 			options->v[i] = format(WEAK "%s", options->v[i]);
 	}

@@ -42,21 +42,21 @@ start(const struct command *c, const struct streams *s)
 static size_t
 await(pid_t *pids, size_t count, int *status)
 {
+	bool stopped;
 	size_t i;
 
-	for (;;) {
-		for (i = 0; i < count; i++)
-			if (pids[i] > 0 &&
-			    waitpid(pids[i], status, WNOHANG) == pids[i]) {
+	for (stopped = run_stopped();; stopped = signals_wait(-1) != 0)
+		for (i = 0; i < count; i++) {
+			if (pids[i] <= 0)
+				continue;
+			if (stopped)
+				kill(-pids[i], SIGKILL);
+			if (waitpid(pids[i], status, stopped ? 0 : WNOHANG) ==
+			    pids[i]) {
 				pids[i] = 0;
 				return i;
 			}
-		if (signals_wait(-1) == 0)
-			continue;
-		for (i = 0; i < count; i++)
-			if (pids[i] > 0)
-				kill(-pids[i], SIGKILL);
-	}
+		}
 }
 
 /* The status of the first to fail, as a shell would give it. */
@@ -117,7 +117,7 @@ run_all(const struct command *commands, size_t count, bool *done,
 	s.in = memory_file(commands->input != NULL ? commands->input : "");
 	s.log = memory_file("");
 	s.out = commands->answer != NULL ? memory_file("") : s.log;
-	signals_hold(SIGNALS_STOP | SIGNALS_CHILD);
+	signals_hold(SIGNALS_STOP | SIGNALS_CHILD | SIGNALS_UNLESS_IGNORED);
 	failure = schedule(commands, count, done, &s);
 	signals_release();
 

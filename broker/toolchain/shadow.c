@@ -48,7 +48,7 @@ add_file(const struct package *p, const char *name)
 	return result;
 }
 
-/* One that is not there is left for Lake to miss, if it is needed at all. */
+/* A missing package is skipped.  Lake reports it, if it is needed. */
 static int
 add_package(
     struct workspace *w, const char *scratch, const char *real, struct buf *why)

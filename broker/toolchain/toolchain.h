@@ -85,7 +85,7 @@ struct engine {
 enum result {
 	PASSED,
 	FAILED,
-	TROUBLED /* failed, but perhaps for the machine's sake */
+	TRANSIENT /* failed, but perhaps for the machine's sake */
 };
 
 struct command {

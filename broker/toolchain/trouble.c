@@ -48,9 +48,9 @@ result_of(int status, const struct buf *output)
 		return PASSED;
 	if (run_stopped() ||
 	    (status >= EXIT_CANNOT_RUN && !is_own_crash(status)))
-		return TROUBLED;
+		return TRANSIENT;
 	for (i = 0; i < nitems(troubles); i++)
 		if (strcasestr(buf_str(output), troubles[i]) != NULL)
-			return TROUBLED;
+			return TRANSIENT;
 	return FAILED;
 }

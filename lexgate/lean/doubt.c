@@ -1,6 +1,6 @@
 /*
- * The tokens that Lean may read in more than one way, by what has been imported
- * or by what its parser expects.
+ * The tokens that Lean may read in more than one way, depending on the imports
+ * or on the state of its parser.
  */
 
 #include <ctype.h>

@@ -56,7 +56,7 @@ struct policy {
 	struct policy *relaxed, *open; /* for hints; NULL within those two */
 };
 
-/* Load before confinement and before any gating.  NULL after a warning. */
+/* By name in conf/, or by path.  Exits on a mistake. */
 struct policy *policy_load(const char *);
 const struct option_rule *policy_option(const struct policy *, const char *);
 bool pattern_matches(const char *, const char *);

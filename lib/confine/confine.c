@@ -31,7 +31,9 @@ excused(void)
 	return tier != NULL && strcmp(tier, "none") == 0;
 }
 
-/* Say whether it is so, for this process and all that it starts. */
+/*
+ * Record whether the user chose --jail=none, for this process and its children.
+ */
 void
 confine_excuse(bool opted_out)
 {

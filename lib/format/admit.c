@@ -13,7 +13,7 @@ check_refusal(const struct plan *p)
 	struct verdict v;
 
 	verdict_read(&v, p->line);
-	if (v.named == VERDICT_ACCEPT)
+	if (v.claimed == VERDICT_ACCEPT)
 		return "it claims an accept, which only the judge can give";
 	if (v.kind != VERDICT_REJECT && v.kind != VERDICT_ERROR)
 		return "its verdict and reasons are not those of a refusal";
@@ -47,11 +47,25 @@ check(const struct plan *p)
 	return plan_check_work(p);
 }
 
+/* The other members of a sound line, as they are written. */
+static void
+put_rest(struct buf *b, const struct json *line)
+{
+	const struct json *key;
+
+	JSON_FOREACH_MEMBER(key, line)
+		if (!json_streq(key, "id") && !json_streq(key, "show_code")) {
+			json_put_comma(b);
+			buf_add(b, key->raw,
+			    (size_t)(key[1].raw + key[1].len - key->raw));
+		}
+	buf_putc(b, '}');
+}
+
 /* The members of the refusal that lexgate might have written in its place. */
 static void
 put_bad_job(struct buf *b, const struct plan *p, const char *why)
 {
-	json_add_value(b, "id", p->id);
 	json_add_value(b, "problem_id", p->problem_id);
 	json_add_value(b, "meta", p->meta);
 	verdict_put_refusal(b, "bad_job",
@@ -78,15 +92,13 @@ plan_admit(struct buf *out, const char *text, size_t len, uint64_t number,
 		plan_read(&p, json_parse(&doc, text, len, 0));
 		complaint = p.line == NULL ? doc.error : check(&p);
 	}
-	/* Of two members with one name, the first counts. */
 	buf_putc(out, '{');
 	if (p.id == NULL)
 		json_add_number(out, "id", (long long)number);
-	json_add_flag(
-	    out, "show_code", show_code && (complaint || !p.show_code));
+	json_add_value(out, "id", p.id);
+	json_add_flag(out, "show_code", show_code || p.show_code);
 	if (complaint == NULL) {
-		json_put_comma(out);
-		buf_add(out, p.line->raw + 1, p.line->len - 1);
+		put_rest(out, p.line);
 		return NULL;
 	}
 	snprintf(why, sizeof(why), "line %" PRIu64 " is not a plan: %s", number,

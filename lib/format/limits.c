@@ -27,7 +27,7 @@ limits_options(struct cli *cli, struct limits *l, struct list *passed)
 		    NUMBER(certificate, 1024) },
 		{ "requests", 0, "N", "replace a prover or judge after so many",
 		    NUMBER(requests, 1000000) },
-		{ "growth", 0, "MIB", "or once it has grown so much",
+		{ "growth", 0, "MIB", "replace one that has grown so much",
 		    NUMBER(growth, TIB) },
 		{ "import-time", 0, "SECONDS",
 		    "time by the clock for importing",
@@ -81,7 +81,7 @@ limits_put(struct buf *b, const struct limits *l)
 	buf_putc(b, '}');
 }
 
-/* The members that both forms have. */
+/* The members "cpu" and "memory", which every list of limits has. */
 void
 limits_put_budget(struct buf *b, const struct json *limits)
 {
@@ -89,7 +89,7 @@ limits_put_budget(struct buf *b, const struct json *limits)
 	json_put_member(b, limits, "memory");
 }
 
-/* Those, for people.  A value is cut after "max" bytes. */
+/* The same two as text.  A value is cut after "max" bytes. */
 void
 limits_describe(struct buf *b, const struct json *limits, size_t max)
 {

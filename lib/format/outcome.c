@@ -1,6 +1,6 @@
 /*
- * Building outcomes.  Nothing that another process wrote is passed on as it
- * came: every member is checked and written anew.
+ * Building outcomes.  Of what another process wrote, only known members of the
+ * right type are passed on.
  */
 
 #include "format/verdict.h"

@@ -19,8 +19,7 @@ struct pin {
 	char hash[HASH_SIZE];
 };
 
-/* In SQL: the last two of those, from a pin in JSON, for pin_spell_options().
- */
+/* In SQL: a pin's options and project_options, for pin_spell_options(). */
 #define PIN_OPTIONS_SQL(pin) \
 	"json_extract(" pin ", '$.options', '$.project_options')"
 

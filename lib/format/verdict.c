@@ -1,8 +1,8 @@
 /*
- * The members of a verdict.  To add one, list it in proofgate-verdict(5) and
- *
- *	if the judge, a worker or broker finds it out, in "details" below;
- *	if it is copied from the plan, in verdict_put().
+ * The members of a verdict.  To add one, describe it in proofgate-verdict(5).
+ * If it is copied from the plan, add it to verdict_put().  If the judge, a
+ * worker or broker finds it out, list it in "details" below, and put it in the
+ * judge's reply or in an outcome's "details".
  */
 
 #include <math.h>
@@ -72,7 +72,7 @@ void
 verdict_read(struct verdict *v, const struct json *line)
 {
 	*v = (struct verdict){ .line = line,
-		.named = verdict_named(json_get(line, "verdict")),
+		.claimed = verdict_named(json_get(line, "verdict")),
 		.id = json_get(line, "id"),
 		.problem_id = json_get(line, "problem_id"),
 		.meta = json_get(line, "meta"),
@@ -90,8 +90,8 @@ verdict_read(struct verdict *v, const struct json *line)
 		.self_stated = json_true(json_get(line, "self_stated")),
 		.cached = json_true(json_get(line, "cached")),
 		.superseded = json_true(json_get(line, "superseded")) };
-	v->kind =
-	    reasons_agree(v->reasons, v->named) ? v->named : VERDICT_INVALID;
+	v->kind = reasons_agree(v->reasons, v->claimed) ? v->claimed :
+							  VERDICT_INVALID;
 }
 
 bool
@@ -147,17 +147,19 @@ verdict_put_details(struct buf *b, const struct verdict *v)
 }
 
 static void
-put_outcome(struct buf *b, const struct outcome *o, bool self_stated)
+put_outcome(struct buf *b, const struct outcome *o, const struct plan *p)
 {
 	verdict_put_kind(b, o->verdict);
 	json_add_array(b, "reasons", &o->reasons);
 	json_open(b, "messages", '[');
 	json_splice(b, &o->messages);
-	if (self_stated)
+	if (p->self_stated && !o->cached)
 		message_put(b,
 		    &(struct message){ "gate", "warning", .text = SELF_STATED,
 			.len = strlen(SELF_STATED) });
 	buf_putc(b, ']');
+	if (p->show_code)
+		json_add_value_or_null(b, "code", p->code);
 	json_add_array(b, "axioms", &o->axioms);
 	json_splice(b, &o->details);
 }
@@ -176,7 +178,7 @@ void
 verdict_put_result(struct buf *b, const struct outcome *o)
 {
 	buf_putc(b, '{');
-	put_outcome(b, o, false);
+	put_outcome(b, o, &(struct plan){ 0 });
 	json_add_flag(b, "lasting", o->lasting);
 	json_open(b, "ms", '{');
 	put_times(b, o);
@@ -195,9 +197,7 @@ verdict_put(struct buf *b, const struct plan *p, const struct outcome *o,
 	json_add_value(b, "id", p->id);
 	json_add_value(b, "problem_id", p->problem_id);
 	json_add_value(b, "meta", p->meta);
-	put_outcome(b, o, p->self_stated && !o->cached);
-	if (p->show_code)
-		json_add_value_or_null(b, "code", p->code);
+	put_outcome(b, o, p);
 	json_add_value_or_null(b, "problem", p->problem);
 	json_add_value_or_null(b, "policy", p->policy);
 	json_put_member(b, setting, "jail");

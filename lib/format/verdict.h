@@ -40,8 +40,8 @@ enum verdict_kind {
 /* A verdict, a refusal or a worker's result, as read.  NULL is "absent". */
 struct verdict {
 	const struct json *line;
-	enum verdict_kind named; /* what it says that it is */
-	enum verdict_kind kind;	 /* the same, if its reasons bear that out */
+	enum verdict_kind claimed; /* what it says that it is */
+	enum verdict_kind kind;	   /* the same, if its reasons bear that out */
 	const struct json *id, *problem_id, *meta, *reward;
 	const struct json *reasons, *messages, *axioms, *fault;
 	const struct json *problem, *policy, *jail, *pin, *limits, *ms;

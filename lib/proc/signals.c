@@ -3,6 +3,7 @@
 #include <err.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <unistd.h>
 
 #include "proc/signals.h"
@@ -12,8 +13,13 @@ static sigset_t held;
 static int fd = -1, stopped_by;
 
 static void
-hold(int signo)
+hold(int signo, bool even_if_ignored)
 {
+	struct sigaction old;
+
+	if (!even_if_ignored && sigaction(signo, NULL, &old) == 0 &&
+	    old.sa_handler == SIG_IGN)
+		return;
 	sigaddset(&held, signo);
 	signal(signo, SIG_DFL);
 }
@@ -21,17 +27,13 @@ hold(int signo)
 int
 signals_hold(int which)
 {
-	struct sigaction hangup;
-
 	sigemptyset(&held);
 	if (which & SIGNALS_CHILD)
-		hold(SIGCHLD);
+		hold(SIGCHLD, true);
 	if (which & SIGNALS_STOP) {
-		hold(SIGINT);
-		hold(SIGTERM);
-		if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
-		    hangup.sa_handler != SIG_IGN)
-			hold(SIGHUP);
+		hold(SIGINT, !(which & SIGNALS_UNLESS_IGNORED));
+		hold(SIGTERM, !(which & SIGNALS_UNLESS_IGNORED));
+		hold(SIGHUP, false);
 		signal(SIGPIPE, SIG_IGN);
 	}
 	sigprocmask(SIG_BLOCK, &held, NULL);
@@ -71,4 +73,6 @@ signals_obey(void)
 		return;
 	raise(stopped_by);
 	signals_release();
+	_exit(EXIT_SIGNAL(
+	    stopped_by)); /* pid 1 does not die of its own signals */
 }

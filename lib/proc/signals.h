@@ -5,6 +5,7 @@
 
 #define SIGNALS_STOP 0x1 /* SIGINT, SIGTERM, and SIGHUP unless under nohup */
 #define SIGNALS_CHILD 0x2
+#define SIGNALS_UNLESS_IGNORED 0x4 /* SIGINT and SIGTERM too stay ignored */
 
 /*
  * Block these signals, before any thread is started.  Returns a descriptor that

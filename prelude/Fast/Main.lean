@@ -31,7 +31,7 @@ def openSession (sysroot : String) (settings : Array String) (lacks : Option Str
 @[export proofgate_load]
 def load (session : IO.Ref Session) (imports : String) (forJudges : Bool) : IO String := inTask do
   let answer ← loadOnly imports forJudges true session
-  -- Objects that are never counted are never written, so their pages stay shared.
+  -- Persistent objects have no reference counts to update, so forks keep sharing their pages.
   for library in (← session.get).libraries do discard <| unsafe Runtime.markPersistent library.state
   return answer
 

@@ -207,3 +207,9 @@ has_stalled() {
 	done
 	no_run_folder
 }
+
+@test "a line whose id or show_code must be replaced gets its verdict" {
+	judge '(plan("a"), refusal("b") | .id = null), (refusal("c") | .show_code = false)' -k --code
+	assert_outcomes '1 accept' '2 reject no_code' 'c reject no_code'
+	assert_equal "$(jq -c 'has("code")' "$OUT" | uniq)" true
+}

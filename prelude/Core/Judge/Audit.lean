@@ -92,6 +92,7 @@ and within the limits that the header's options set. If it cannot, it says
 -/
 def audit (lacks : Shapes.Lacks) (problem : Problem) (case : Case) : WalkM (Array Name) := do
   let (decls, levelSize) ← must (readCertificate case.certificate)
+  -- The number is that of the fix in conf/advisories.
   if lacks 14838 && levelSize > Shapes.maxLevelSize then
     Shapes.refuseShape "a universe level" s!"it has over {Shapes.maxLevelSize} nodes as a tree"
   let own ← must (problem.own.foldlM Table.add {})

@@ -28,8 +28,8 @@ private def spells (stx : Syntax) (part : String) : Bool :=
   anyNode stx fun node => node.getId.components.any (lastPart · == part)
 
 /--
-Whether the commands that `failed` are checks that may wait for a target. A query
-can see any `sorry`, and a claim only one that is a value. They must name
+Whether the commands that `failed` are checks that may wait for a target. A query may
+depend on any unproved target, and a claim only on a definition. They must name
 something that rests on it; but an instance is used without being named, and
 where a notation hides the name, Lean says that it met a `sorry`.
 -/

@@ -10,7 +10,7 @@ open Lean
 structure Refusal where
   /-- Reason codes; never empty. -/
   reasons : Array String
-  /-- For people. It shows no term, since a term might show a problem's answer. -/
+  /-- For people. It shows no term, which might show an answer; `explain` adds those that are safe. -/
   detail : String
   /-- The axioms used, if the audit got that far. -/
   axioms : Array Name := #[]
