@@ -43,7 +43,8 @@ fate_is_fault(enum fate fate)
 static void
 describe(struct buf *b, const struct trial *t, enum fate fate)
 {
-	const struct watch_request *cap = &t->w->budget;
+	const struct watch_request *cap =
+	    t->about_problem ? &t->w->budget : &t->w->share;
 	const struct fork *f = t->at;
 
 	buf_printf(b, "the %s ", f->role);
@@ -108,8 +109,8 @@ blame(const struct trial *t, enum fate fate)
 		outcome_decide(r, reason_for[fate]);
 	if (fate == BAD_REPLY)
 		json_string(json_get(f->reply.root, "message"), &f->tail);
-	discreet = t->plan->secret ||
-	    (plan_has_role(t->plan, "hole") && f == &t->w->judge);
+	discreet =
+	    t->plan->secret || (plan_has_key(t->plan) && f == &t->w->judge);
 	if (f->tail.len > 0 && fate != OVER_OUTPUT && !discreet) {
 		buf_puts(&text, ":\n");
 		buf_add(&text, f->tail.data,

@@ -9,6 +9,8 @@
 
 #include "worker.h"
 
+#define WALL_MIN_MS 1000
+#define NO_REPORT "there is no report: making one met a limit"
 #define CANARY "theorem worker_canary"
 #define CANARY_PROOF CANARY " : True := True.intro\\n"
 
@@ -83,7 +85,7 @@ prove(struct trial *t, const struct json **certificate)
 			w->announce();
 		w->new_problem = t->about_problem = false;
 		used = w->prover.used;
-		fate = talk_prove(w, t->plan, t->plain, t->result, certificate);
+		fate = talk_prove(t, certificate);
 		if (!used || !needs_fresh_fork(fate))
 			return fate;
 		fork_end(&w->prover);
@@ -93,7 +95,7 @@ prove(struct trial *t, const struct json **certificate)
 
 /* Likewise for the judge, which may also have been lost while it waited. */
 static enum fate
-judge(struct trial *t, const struct json *certificate)
+judge(struct trial *t, const struct json *certificate, bool refused)
 {
 	struct worker *w = t->w;
 	struct outcome *r = t->result;
@@ -108,13 +110,29 @@ judge(struct trial *t, const struct json *certificate)
 		t->about_problem = false;
 		t->judged = true;
 		used = w->judge.used;
-		fate = talk_judge(w, t->plan, certificate, t->deferred, r);
+		fate = talk_judge(t, certificate, refused);
 		if (!used || !needs_fresh_fork(fate))
 			return fate;
 		fork_end(&w->judge);
 		r->cpu_ms = prover_ms;
 		buf_truncate(&r->messages, prover_said);
 	}
+}
+
+/* Have the judge report on a proof that the prover has refused. */
+static enum fate
+report(struct trial *t, const struct json *certificate)
+{
+	struct outcome *r = t->result;
+	const char *reason = strstr(r->reasons.data, "sorry") != NULL ?
+	    "sorry" :
+	    "compile_error";
+	enum fate fate;
+
+	r->verdict = VERDICT_INVALID;
+	if ((fate = judge(t, certificate, true)) == FINE && !t->about_problem)
+		outcome_decide(r, reason);
+	return fate;
 }
 
 static enum fate
@@ -135,10 +153,12 @@ attempt(struct trial *t)
 	fate = prove(t, &certificate);
 	if (t->plan->runs_code && !t->about_problem)
 		fork_end(&w->prover);
+	if (fate == FINE && settled(t) && t->report && !t->about_problem)
+		return report(t, certificate);
 	if (fate != FINE || settled(t))
 		return fate;
 	t->deferred = json_true(json_get(w->prover.reply.root, "deferred"));
-	return judge(t, certificate);
+	return judge(t, certificate, t->plan->refusal != NULL);
 }
 
 /*
@@ -230,6 +250,7 @@ check_canary(const struct trial *t)
 	struct outcome canary = { 0 }, *r = t->result;
 
 	w->budget.cpu_ms = w->budget.wall_ms = PATIENCE_MS;
+	w->share = w->budget;
 	w->in_canary = true;
 	w->canary_passed = run_canary(t, "True", &canary) == VERDICT_ACCEPT &&
 	    run_canary(t, "False", &canary) == VERDICT_REJECT;
@@ -269,12 +290,56 @@ retire_if_worn(struct fork *f, const struct limits *l)
 		fork_end(f);
 }
 
+/* A job may lower its limits. */
+static struct watch_request
+share_of(struct watch_request budget, const struct task_options *task)
+{
+	double seconds =
+	    task_limit(task, TASK_TIME, (double)budget.cpu_ms / 1000);
+
+	if (seconds * 1000 < (double)budget.cpu_ms) {
+		budget.cpu_ms = (uint64_t)(seconds * 1000 + 0.5);
+		budget.wall_ms =
+		    MIN(budget.wall_ms, MAX(3 * budget.cpu_ms, WALL_MIN_MS));
+	}
+	budget.memory_kib = (uint64_t)task_limit(task, TASK_MEMORY,
+				(double)budget.memory_kib / KIB) *
+	    KIB;
+	return budget;
+}
+
+/*
+ * A report costs more than a verdict, and must not change it.  So a job that
+ * meets a limit with one is decided again without.
+ */
+static enum fate
+decide_with_report(struct trial *t)
+{
+	enum fate fate = decide(t);
+
+	if (!t->report || fate == FINE || fate_is_fault(fate) ||
+	    t->about_problem || t->plan->refusal != NULL)
+		return fate;
+	end_forks(t->w);
+	t->report = false;
+	if ((fate = decide(t)) == FINE)
+		message_put(&t->result->messages,
+		    &(struct message){ "limit", "warning", .text = NO_REPORT,
+			.len = strlen(NO_REPORT) });
+	return fate;
+}
+
 void
 job_run(struct worker *w, const struct plan *plan, struct outcome *result)
 {
 	struct trial t = { .w = w, .plan = plan, .result = result };
-	enum fate fate = decide(&t);
+	enum fate fate;
 
+	/* Code that can see the answer can name a declaration after it. */
+	t.report =
+	    task_reports(&plan->task) && !(plan->secret && plan->runs_code);
+	w->share = share_of(w->budget, &plan->task);
+	fate = decide_with_report(&t);
 	if (plan->runs_code && t.judged)
 		fork_end(&w->judge);
 	if (fate != FINE) {
@@ -285,6 +350,11 @@ job_run(struct worker *w, const struct plan *plan, struct outcome *result)
 	}
 	if (plan->secret && plan->runs_code)
 		withhold_axioms(result);
+	if (task_goal(&plan->task) == GOAL_STATEMENT &&
+	    result->verdict != VERDICT_ERROR)
+		outcome_decide(result, "sorry");
+	if (result->verdict != VERDICT_ERROR)
+		json_add_value(&result->details, "holes", plan->holes);
 	retire_if_worn(&w->prover, &w->limits);
 	retire_if_worn(&w->judge, &w->limits);
 }

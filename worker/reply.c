@@ -6,6 +6,7 @@
 #include "worker.h"
 
 #define WITHHELD "(withheld: it could give away the answer)"
+#define REPORT_MAX 10000 /* sorries, or declarations */
 
 void
 reply_reset(struct reply *r)
@@ -113,6 +114,31 @@ reply_proved(const struct json *reply, const struct speaker *speaker,
 	else
 		*certificate = offer;
 	return quote(&result->messages, json_get(reply, "messages"), speaker);
+}
+
+/* The rest of a prover's reply, if it was asked for a report. */
+enum fate
+reply_reported(const struct json *reply, const struct speaker *speaker,
+    struct outcome *result, const struct json **certificate)
+{
+	const struct json *item,
+	    *sorries = json_get_as(reply, "sorries", JSON_ARRAY);
+	const struct json *written = json_get_as(reply, "written", JSON_ARRAY);
+
+	*certificate = json_get_as(reply, "certificate", JSON_STRING);
+	if (sorries == NULL || written == NULL || *certificate == NULL)
+		return BAD_REPLY;
+	if (sorries->count > REPORT_MAX || written->count > REPORT_MAX)
+		return OVER_OUTPUT;
+	json_open(&result->details, "sorries", '[');
+	JSON_FOREACH(item, sorries)
+		if (!message_copy_sorry(&result->details, item,
+			speaker->withheld ? WITHHELD : NULL))
+			return BAD_REPLY;
+	buf_putc(&result->details, ']');
+	return result->details.len + written->len > speaker->max / 2 ?
+	    OVER_OUTPUT :
+	    FINE;
 }
 
 static bool

@@ -43,9 +43,9 @@ time_for(const struct fork *f, uint64_t whole)
 
 /* Finish the request and have it answered, "spent" of the budget being gone. */
 static enum fate
-ask(struct worker *w, struct fork *f, uint64_t spent, struct outcome *r)
+ask(struct worker *w, struct fork *f, struct watch_request budget,
+    uint64_t spent, struct outcome *r)
 {
-	struct watch_request budget = w->budget;
 	size_t max = ENVELOPE + w->limits.messages * MIB;
 	int64_t start = now_ms();
 	char nonce[NONCE_SIZE];
@@ -65,10 +65,11 @@ ask(struct worker *w, struct fork *f, uint64_t spent, struct outcome *r)
 
 /* ask() with the whole budget, noting whether a search index was built. */
 static enum fate
-elaborate(struct worker *w, struct fork *f, bool *indexed, struct outcome *r)
+elaborate(struct worker *w, struct fork *f, struct watch_request budget,
+    bool *indexed, struct outcome *r)
 {
 	uint64_t before = f->usage.grown_kib;
-	enum fate fate = ask(w, f, 0, r);
+	enum fate fate = ask(w, f, budget, 0, r);
 
 	*indexed = index_suspected(&w->request, f->usage.cpu_ms,
 	    f->usage.grown_kib - MIN(before, f->usage.grown_kib));
@@ -90,8 +91,10 @@ talk_prepare(
 	buf_reset(b);
 	buf_puts(b, "{\"prepare\":true");
 	json_add_value(b, "cmd", p->header);
-	if (f == &w->judge)
+	if (f == &w->judge) {
 		json_add_value(b, "statement", p->statement);
+		task_put_question(b, &p->task);
+	}
 	if (strcmp(b->data, buf_str(&f->problem)) == 0)
 		return FINE;
 
@@ -104,18 +107,20 @@ talk_prepare(
 	buf_add(&f->problem, b->data, b->len);
 	w->new_problem = true;
 
-	if ((fate = elaborate(w, f, &f->indexed, r)) == FINE)
+	if ((fate = elaborate(w, f, w->budget, &f->indexed, r)) == FINE)
 		fate = reply_prepared(f->reply.root, &speaker, r, &f->env);
 	if (r->verdict != VERDICT_INVALID)
 		buf_reset(&f->problem);
 	return fate;
 }
 
-/* Either the result is settled or there is a certificate. */
+/* The result is settled, or there is a certificate; for a report, always. */
 enum fate
-talk_prove(struct worker *w, const struct plan *p, bool plain,
-    struct outcome *r, const struct json **certificate)
+talk_prove(const struct trial *t, const struct json **certificate)
 {
+	const struct plan *p = t->plan;
+	struct outcome *r = t->result;
+	struct worker *w = t->w;
 	struct fork *f = &w->prover;
 	struct speaker speaker = speaker_of(w, f, p->secret);
 	struct buf *b = &w->request;
@@ -126,35 +131,50 @@ talk_prove(struct worker *w, const struct plan *p, bool plain,
 	buf_printf(b, "{\"env\":%lld", f->env);
 	json_add_value(b, "cmd", p->code);
 	json_add_value(b, "steps", p->steps);
-	json_add_bool(b, "plain", plain);
+	json_add_bool(b, "plain", t->plain);
 	json_add_bool(b, "allErrors", w->limits.all_errors);
-	fate = elaborate(w, f, &indexed, r);
+	json_add_flag(b, "report", t->report);
+	json_add_value(b, "resume", p->resume);
+	if (!w->in_canary)
+		json_add_number(b, "heartbeats",
+		    (long long)task_limit(&p->task, TASK_HEARTBEATS,
+			(double)w->limits.heartbeats));
+	fate = elaborate(w, f, w->share, &indexed, r);
 	f->used |= !w->in_canary;
 	r->cpu_ms = (int64_t)f->usage.cpu_ms;
 	if (indexed)
 		fork_end(f);
-	if (fate != FINE)
-		return fate;
-	return reply_proved(f->reply.root, &speaker,
-	    w->limits.certificate * MIB, r, certificate);
+	if (fate == FINE)
+		fate = reply_proved(f->reply.root, &speaker,
+		    w->limits.certificate * MIB, r, certificate);
+	if (fate == FINE && t->report)
+		fate = reply_reported(f->reply.root, &speaker, r, certificate);
+	return fate;
 }
 
-/* The judge has what the prover left of the job's budget. */
+/*
+ * The judge has what the prover left of the job's budget.  Of a job that is
+ * "refused" already, it only makes the report.
+ */
 enum fate
-talk_judge(struct worker *w, const struct plan *p,
-    const struct json *certificate, bool deferred, struct outcome *r)
+talk_judge(const struct trial *t, const struct json *certificate, bool refused)
 {
+	struct outcome *r = t->result;
+	struct worker *w = t->w;
 	struct fork *f = &w->judge;
-	struct speaker speaker = speaker_of(w, f, p->secret);
+	struct speaker speaker = speaker_of(w, f, t->plan->secret);
 	struct buf *b = &w->request;
 	enum fate fate;
 
 	buf_reset(b);
 	buf_printf(b, "{\"env\":%lld", f->env);
 	json_add_value(b, "certificate", certificate);
-	json_add_bool(b, "deferred", deferred);
-	json_add_bool(b, "metaScan", p->meta_scan);
-	fate = ask(w, f, (uint64_t)r->cpu_ms, r);
+	json_add_bool(b, "deferred", t->deferred);
+	json_add_bool(b, "metaScan", t->plan->meta_scan);
+	json_add_flag(b, "refused", refused);
+	if (t->report)
+		json_put_member(b, w->prover.reply.root, "written");
+	fate = ask(w, f, w->share, (uint64_t)r->cpu_ms, r);
 	f->used |= !w->in_canary;
 	r->cpu_ms += (int64_t)f->usage.cpu_ms;
 	return fate != FINE ? fate : reply_judged(f->reply.root, &speaker, r);

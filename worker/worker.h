@@ -75,7 +75,8 @@ struct fork {
 
 struct worker {
 	struct limits limits;
-	struct watch_request budget; /* of a job */
+	struct watch_request budget; /* of a problem */
+	struct watch_request share;  /* of the job in hand, which may be less */
 	struct watch_request start;  /* of a fork, up to its greeting */
 	struct fork prover;
 	struct fork judge;
@@ -92,6 +93,7 @@ struct trial {
 	const struct plan *plan;
 	struct outcome *result;
 	bool plain;	    /* the prover runs its own kernel checks */
+	bool report;	    /* one is being made */
 	bool deferred;	    /* it left them to the judge */
 	bool judged;	    /* a certificate has reached the judge */
 	struct fork *at;    /* who was asked last */
@@ -124,15 +126,15 @@ enum fate reply_prepared(
     const struct json *, const struct speaker *, struct outcome *, long long *);
 enum fate reply_proved(const struct json *, const struct speaker *, size_t,
     struct outcome *, const struct json **);
+enum fate reply_reported(const struct json *, const struct speaker *,
+    struct outcome *, const struct json **);
 enum fate reply_judged(
     const struct json *, const struct speaker *, struct outcome *);
 
 /* talk.c */
 enum fate talk_prepare(
     struct worker *, struct fork *, const struct plan *, struct outcome *);
-enum fate talk_prove(struct worker *, const struct plan *, bool,
-    struct outcome *, const struct json **);
-enum fate talk_judge(struct worker *, const struct plan *, const struct json *,
-    bool, struct outcome *);
+enum fate talk_prove(const struct trial *, const struct json **);
+enum fate talk_judge(const struct trial *, const struct json *, bool);
 
 #endif

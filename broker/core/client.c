@@ -59,8 +59,9 @@ admit(struct client *c, const char *text, size_t len)
 	struct buf line = { 0 };
 	const char *complaint;
 
-	complaint =
-	    plan_admit(&line, text, len, c->lines_read, c->config->code);
+	complaint = plan_admit(&line, text, len, c->lines_read,
+	    (c->config->code ? SHOW_CODE : 0) |
+		(c->config->file ? SHOW_FILE : 0));
 	if (complaint != NULL && !c->told_of_bad_line) {
 		say("%s", complaint);
 		c->told_of_bad_line = true;

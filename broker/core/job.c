@@ -67,9 +67,15 @@ static void
 finish(struct job *job, const struct outcome *o, enum mark mark, int64_t began)
 {
 	struct client *c = job->client;
+	struct outcome refused = { 0 };
 	struct plan plan;
 
 	read_plan(job, &plan);
+	if (plan.refusal != NULL && !o->cached) {
+		outcome_copy(&refused, o);
+		outcome_overrule(&refused, plan.refusal);
+		o = &refused;
+	}
 	verdict_put(
 	    &job->verdict, &plan, o, c->setting, MAX(0, began - job->read_at));
 	job->state = JOB_RECORDING;
@@ -79,7 +85,8 @@ finish(struct job *job, const struct outcome *o, enum mark mark, int64_t began)
 	c->cached += o->cached;
 	c->repeats += job->request.repeats;
 	c->imports_loaded |= mark == MARK_LOADED;
-	c->imports_failed |= mark == MARK_FAILED;
+	c->imports_failed |= mark == MARK_FAILED && plan.refusal == NULL;
+	outcome_free(&refused);
 	if (c->config->ledger != NULL)
 		record_ask(job);
 	else

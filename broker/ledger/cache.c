@@ -17,6 +17,8 @@ cache_key(struct ledger *l, const struct plan *plan, uint8_t key[DIGEST_SIZE])
 	hash_json(&h, json_get(setting, "jail"));
 	hash_json(&h, json_get(setting, "all_errors"));
 	hash_json(&h, plan->policy_hash);
+	/* Reaching this limit is a reject, so it cannot be weighed. */
+	hash_json(&h, json_get(json_get(setting, "limits"), "heartbeats"));
 	plan_hash_work(&h, plan);
 	SHA256Final(key, &h.sha);
 }

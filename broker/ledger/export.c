@@ -27,8 +27,12 @@ static const char rows[] =
 	"j.name, problem_id, " TEXT("j.meta") ", self_stated, "
 	"verdict, reasons, CASE WHEN ?6 THEN " TEXT("v.messages") " END, "
 	"CASE WHEN ?6 THEN " TEXT("v.axioms") " END, " TEXT("v.problem") ", "
-	"p.name, jail, pin, ms, limits, source = 'cache', recheck, "
-	"strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch'), details "
+	"p.name, jail, pin, ms, "
+	"CASE WHEN json_type(details, '$.limits') IS NULL THEN limits END, "
+	"source = 'cache', recheck, "
+	"strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch'), "
+	"CASE WHEN ?6 THEN details ELSE "
+	"json_remove(details, '$.sorries', '$.declarations') END, p.hash "
 	"FROM verdict v LEFT JOIN job j ON j.id = v.job "
 	"LEFT JOIN policy p ON p.id = v.policy "
 	"LEFT JOIN setting s ON s.id = v.setting "
@@ -41,7 +45,7 @@ static const char job_text[] =
 enum column {
 	ROW, JOB, SUPERSEDED, NAME, PROBLEM_ID, META, SELF_STATED, VERDICT,
 	REASONS, MESSAGES, AXIOMS, PROBLEM, POLICY, JAIL, PIN, MS, LIMITS,
-	CACHED, RECHECK, TIME, DETAILS
+	CACHED, RECHECK, TIME, DETAILS, POLICY_HASH
 };
 /* clang-format on */
 
@@ -103,8 +107,10 @@ put_verdict(struct buf *b, sqlite3_stmt *q)
 	put_column(b, "axioms", q, AXIOMS);
 	put_members(b, q, DETAILS);
 	put_column(b, "problem", q, PROBLEM);
-	if (*sql_text(q, POLICY) != '\0')
+	if (*sql_text(q, POLICY) != '\0') {
 		json_add_string(b, "policy", sql_text(q, POLICY));
+		json_add_string(b, "policy_hash", sql_text(q, POLICY_HASH));
+	}
 	json_add_string(b, "jail", sql_text(q, JAIL));
 	put_column(b, "pin", q, PIN);
 	put_column(b, "limits", q, LIMITS);

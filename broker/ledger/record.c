@@ -185,6 +185,8 @@ store_verdict(struct ledger *l, const struct sample *s,
 	messages = store_text(l, v.messages);
 	buf_reset(&details);
 	verdict_put_details(&details, &v);
+	if (task_has_limits(&plan.task))
+		json_add_value(&details, "limits", v.limits);
 	sql_number(l, hold ? INSERT("held") : INSERT("verdict"),
 	    "iisbiisjjrrrds", s->job, s->nth, source, s->recheck, policy,
 	    store_setting(l), verdict_name(v.kind), v.reasons, v.ms, problem,

@@ -36,9 +36,10 @@ struct options {
 	const char *queue;
 	const char *credentials;
 	long long wait;	 /* in seconds */
-	const char *pin; /* this and the next two: submit */
+	const char *pin; /* this and the next three: submit */
 	bool keep_order;
 	bool code;
+	bool file;
 	struct list broker; /* serve: the command line */
 };
 

@@ -52,10 +52,12 @@ send_job(struct run *r, struct submission *j)
 void
 window_add(struct run *r, int64_t number, const char *line, size_t len)
 {
+	const struct options *o = r->bus.options;
 	struct submission *j = need(calloc(1, sizeof(*j)));
 	struct plan plan;
 
-	plan_admit(&j->text, line, len, (uint64_t)number, r->bus.options->code);
+	plan_admit(&j->text, line, len, (uint64_t)number,
+	    (o->code ? SHOW_CODE : 0) | (o->file ? SHOW_FILE : 0));
 	plan_read(&plan,
 	    json_parse(&r->doc, j->text.data, j->text.len, JSON_WRAPPED));
 	j->judgeable = plan.work != NULL;

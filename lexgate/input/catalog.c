@@ -9,6 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/list.h"
 #include "bounds.h"
 #include "catalog.h"
 #include "filetype.h"
@@ -23,6 +24,7 @@ struct loader {
 	struct buf name;
 	struct buf place;
 	struct buf why;
+	const struct json *task;
 	struct listing current; /* all but its name, once it has one */
 };
 
@@ -66,6 +68,15 @@ copy(const struct buf *b)
 	return need(strdup(buf_str(b)));
 }
 
+static const struct json *
+keep(const struct json *v)
+{
+	struct buf text = { 0 };
+
+	json_put(&text, v);
+	return parse_for_good(text.data, text.len);
+}
+
 /* List the current problem under the current name. */
 static void
 list(struct loader *ld)
@@ -75,6 +86,7 @@ list(struct loader *ld)
 	if (ld->current.place == NULL)
 		ld->current = (struct listing){ .place = copy(&ld->place),
 			.statement = copy(&ld->ref.statement),
+			.task = ld->task == NULL ? NULL : keep(ld->task),
 			.answer = copy(&ld->ref.answer) };
 	*l = ld->current;
 	l->name = copy(&ld->name);
@@ -99,6 +111,7 @@ list_row(struct loader *ld, const struct json *row)
 	size_t i;
 
 	ld->current.place = NULL;
+	ld->task = json_get(row, "proofgate");
 	list_value(ld, layout_find(ld->layout, row, PART_PROBLEM_ID).value);
 	for (i = 0; (f = layout_name(row, i)).name != NULL; i++)
 		list_value(ld, f.value);

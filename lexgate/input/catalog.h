@@ -15,7 +15,8 @@ struct listing {
 	const char *place; /* file and line, for messages */
 	const char *rival; /* the place of a second with this name, or NULL */
 	const char *statement;
-	const char *answer; /* or "" */
+	const struct json *task; /* its record's options, or NULL */
+	const char *answer;	 /* or "" */
 };
 
 /* All zeroes is an empty one. */

@@ -68,6 +68,16 @@ is_in_shard(struct intake *in)
 	return strtoull(hex, NULL, 16) % o->shards == o->shard;
 }
 
+static int
+take_options(struct intake *in, const struct json *object)
+{
+	const char *error = task_merge(&in->job.task, object);
+
+	if (error != NULL)
+		buf_printf(&in->why, "\"proofgate\": %s", error);
+	return error != NULL ? -1 : 0;
+}
+
 /* Take the problem from --statement or --problems, ignoring the record's. */
 static int
 take_given_problem(struct intake *in)
@@ -93,7 +103,7 @@ take_given_problem(struct intake *in)
 		buf_reset(&ref->answer);
 		buf_puts(&ref->answer, l->answer);
 	}
-	return 0;
+	return take_options(in, l->task);
 }
 
 /* "record" is NULL for a Lean file. */
@@ -104,6 +114,8 @@ take_problem(struct intake *in, const struct json *record)
 	const struct options *o = j->options;
 
 	reference_answer(&j->ref, &o->layout, record);
+	if (take_options(in, json_get(record, "proofgate")) == -1)
+		return -1;
 	if (o->statement.len > 0 || o->problems.count > 0)
 		return take_given_problem(in);
 	if (reference_read(&j->ref, &o->layout, record, &o->header, &in->why))
@@ -112,6 +124,11 @@ take_problem(struct intake *in, const struct json *record)
 		return 0;
 	if (!o->self_stated)
 		return note_bad(in, NO_STATEMENT);
+	buf_reset(&j->scratch);
+	task_put_question(&j->scratch, &j->task);
+	if (j->scratch.len > 0)
+		return note_bad(
+		    in, "targets, assume, holes and goal need a statement");
 	j->self_stated = true;
 	return 0;
 }
@@ -225,7 +242,8 @@ take_record(struct intake *in, const struct record *rec)
 	over_limit = take_labels(in, rec);
 	if (rec->root == NULL)
 		note_bad(in, rec->error);
-	if (in->why.len == 0 && take_problem(in, body) == 0)
+	if (in->why.len == 0 && take_problem(in, body) == 0 &&
+	    task_goal(&in->job.task) != GOAL_STATEMENT)
 		layout_candidate(&in->job.options->layout, body, &f,
 		    &in->job.form, &in->why);
 	if (in->job.self_stated && f.value != NULL &&
@@ -236,6 +254,8 @@ take_record(struct intake *in, const struct record *rec)
 	if (rec->over_limit != NULL || over_limit != NULL)
 		job_too_large(&in->job,
 		    rec->over_limit != NULL ? rec->over_limit : over_limit);
+	else if (in->why.len == 0 && task_goal(&in->job.task) == GOAL_STATEMENT)
+		job_state(&in->job);
 	else if (in->why.len > 0 || f.value == NULL)
 		report_bad(in);
 	else if (!sample_is_list(f.value, f.name))
@@ -297,6 +317,8 @@ take_text(struct intake *in, struct source *s)
 		return;
 	if (in->why.len > 0)
 		report_bad(in);
+	else if (task_goal(&j->task) == GOAL_STATEMENT)
+		job_state(j);
 	else if (whole)
 		job_gate(j);
 	else

@@ -1,5 +1,8 @@
 /* Take a candidate's text through the gate to a line of output. */
 
+#include <err.h>
+
+#include "base/list.h"
 #include "../plan/output.h"
 #include "bounds.h"
 #include "fence.h"
@@ -14,13 +17,15 @@ job_reset(struct input_job *j)
 	buf_reset(&j->ref.statement);
 	buf_reset(&j->ref.answer);
 	j->verbatim = j->ref.verbatim = NULL;
+	j->task = j->options->task;
 	j->self_stated = false;
 }
 
-static void
-ask_gate(struct input_job *j)
+static struct gate_input
+input_of(const struct input_job *j)
 {
-	const struct gate_input s = { .statement = buf_str(&j->ref.statement),
+	return (struct gate_input){ .task = j->task,
+		.statement = buf_str(&j->ref.statement),
 		.statement_len = j->ref.statement.len,
 		.code = j->has_code ? j->code.data : NULL,
 		.code_len = j->has_code ? j->code.len : 0,
@@ -28,8 +33,24 @@ ask_gate(struct input_job *j)
 		.answer_len = j->ref.answer.len,
 		.self_stated = j->self_stated,
 		.continued = j->form == PART_CONTINUATION };
+}
 
-	gate(j->options->policy, &s, &j->result);
+/* A name on the command line that the problem lacks is a mistake of usage. */
+static void
+ask_gate(struct input_job *j)
+{
+	struct gate_input input = input_of(j);
+	enum task_key key;
+
+	gate(j->options->policy, &input, &j->result);
+	if ((key = j->result.misnamed) == TASK_KEYS ||
+	    j->task.value[key] != j->options->task.value[key])
+		return;
+	output_flush();
+	errx(EXIT_USAGE,
+	    "-o %s: a problem does not declare all of %.*s; give full names, with their namespaces",
+	    task_key_name(key), (int)j->task.value[key]->len,
+	    j->task.value[key]->raw);
 }
 
 /* Set the result's "problem", and its verdict if the problem is at fault. */
@@ -76,13 +97,12 @@ job_bad(struct input_job *j, const char *text)
 static const char *
 continue_statement(struct input_job *j)
 {
-	const struct buf *statement = &j->ref.statement;
+	struct gate_input input = input_of(j);
 	size_t len = fence_first(j->text.data, j->text.len);
 
 	if (text_leading_blanks(j->text.data, len) == len)
 		return "the continuation is empty up to its first fence";
-	if (gate_join(statement->data, statement->len, j->text.data, len,
-		&j->code) == -1)
+	if (gate_join(&input, j->text.data, len, &j->code) == -1)
 		return "there is no statement to continue";
 	return NULL;
 }
@@ -145,4 +165,23 @@ job_gate(struct input_job *j)
 		ask_gate(j);
 		output_job(j);
 	}
+}
+
+/* For goal=statement, the problem is its own candidate. */
+void
+job_state(struct input_job *j)
+{
+	size_t len =
+	    text_trimmed_len(j->ref.statement.data, j->ref.statement.len);
+
+	j->form = PART_PROOF;
+	j->verbatim = NULL;
+	j->has_text = j->has_code = true;
+	buf_reset(&j->text);
+	buf_reset(&j->code);
+	buf_add(&j->code, j->ref.statement.data, len);
+	if (has_suffix(j->code.data, ":=") || has_suffix(j->code.data, " by"))
+		buf_puts(&j->code, " sorry");
+	ask_gate(j);
+	output_job(j);
 }

@@ -17,6 +17,7 @@ struct input_job {
 	const struct options *options;
 	struct buf labels; /* the JSON members id, problem_id and meta */
 	struct reference ref;
+	struct task_options task;
 	bool self_stated;
 
 	enum part form;
@@ -32,6 +33,7 @@ struct input_job {
 
 void job_reset(struct input_job *);
 void job_hash(struct input_job *);
+void job_state(struct input_job *);
 void job_gate(struct input_job *);
 void job_too_large(struct input_job *, const char *);
 void job_bad(struct input_job *, const char *);

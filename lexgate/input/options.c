@@ -89,6 +89,10 @@ options_read(struct options *o, int argc, char **argv)
 		{ "policy", 'p', "POLICY",
 		    "strict (default), relaxed, open, or a path",
 		    .text = &paths.policy },
+		{ "option", 'o', "KEY=VALUE",
+		    "what is asked: targets, assume, holes, goal,\n"
+		    "report, time, memory or heartbeats",
+		    .check = task_set, .arg = &o->task },
 		{ "problems", 0, "FILE|DIR",
 		    "take problems by name from JSON Lines, or from\n"
 		    "a folder of .lean files",

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/buf.h"
+#include "format/task.h"
 #include "../policy/policy.h"
 #include "catalog.h"
 #include "layout.h"
@@ -14,6 +14,7 @@
 struct options {
 	struct policy *policy;
 	struct layout layout;
+	struct task_options task;
 	struct buf header;
 	struct buf statement; /* with the header joined in */
 	struct catalog problems;

@@ -65,48 +65,71 @@ add_answer(const struct problem *p, uint32_t hole, struct buf *out)
 	buf_add(out, line, (size_t)(end - line));
 }
 
+/*
+ * Append the bytes "from" to "to" of a command, the problem's or a candidate's,
+ * with the key in each "answer(sorry)" of its signature.  The judge finds them
+ * again by a mark.
+ */
+void
+problem_fill(const struct problem *p, const struct lean *s,
+    const struct command *c, uint32_t from, uint32_t to, bool marked,
+    struct buf *out)
+{
+	uint32_t i, left = c->answers;
+
+	for (i = c->signature; left > 0 && i < c->end; i++) {
+		if (!token_is_open_answer(s, i))
+			continue;
+		buf_add(out, s->text + from, s->tokens[i].at - from);
+		buf_printf(out, "%s(\n%s\n)",
+		    marked ? "_root_.proofgate_answer " : "",
+		    p->filling == HOLES_FREE ? "sorry" : p->answer.text);
+		from = token_end(s->tokens + i);
+		left--;
+	}
+	buf_add(out, s->text + from, to - from);
+}
+
 /* Append a command as far as the token "end". */
 static void
-add_command(const struct problem *p, uint32_t i, uint32_t end, struct buf *out)
+add_command(const struct problem *p, uint32_t i, uint32_t end, bool marked,
+    struct buf *out)
 {
 	const struct lean *s = &p->source;
 	const struct command *c = s->commands + i;
 	uint32_t from = command_start(s, c), start, stop;
 
-	/*
-	 * Leave out an answer in the comment above: the prover may be sent this
-	 * text.
-	 */
+	/* The prover may get this, so leave out a key in the comment above. */
 	if (i > 0 && c[-1].role == HOLE &&
 	    answer_comment(s, c - 1, &start, &stop) && stop > from)
 		from = stop;
-	buf_add(out, s->text + from, token_end(s->tokens + end - 1) - from);
+	problem_fill(
+	    p, s, c, from, token_end(s->tokens + end - 1), marked, out);
 }
 
-/* The text of a sorried command, whichever way the problem ends it. */
+/* The text of a sorried instance, whichever way the problem ends it. */
 void
 problem_stub(const struct problem *p, uint32_t i, struct buf *out)
 {
-	add_command(p, i, p->source.commands[i].body, out);
+	add_command(p, i, p->source.commands[i].body, false, out);
 	buf_puts(out, " := by sorry");
 }
 
-/* The text of one command after the header, as the judge is to read it. */
+/* The text of one command after the header, for the judge or for a prover. */
 void
-problem_piece(const struct problem *p, uint32_t i, struct buf *out)
+problem_piece(
+    const struct problem *p, uint32_t i, bool for_judge, struct buf *out)
 {
 	const struct command *c = p->source.commands + i;
 
-	if (c->role == CONTEXT)
-		add_command(p, i, c->end, out);
-	else if (c->role != HOLE)
-		problem_stub(p, i, out);
-	else {
-		add_command(p, i, c->body, out);
+	add_command(p, i, c->role == CONTEXT ? c->end : c->body,
+	    for_judge && c->role == TARGET, out);
+	if (c->role == HOLE && p->filling != HOLES_FREE) {
 		buf_puts(out, " := (\n");
 		add_answer(p, i, out);
 		buf_puts(out, "\n)");
-	}
+	} else if (c->role != CONTEXT)
+		buf_puts(out, " := by sorry");
 }
 
 /* Append tokens for hashing, each followed by a byte that UTF-8 never has. */
@@ -156,19 +179,25 @@ answer_fault(const struct problem *p, uint32_t hole, const struct lean *term)
 	struct fault fault = { .reason = "unsupported_statement",
 		.at = s->tokens[s->commands[hole].head].at };
 
-	if (term->ntokens == 0 && p->holes == 1)
+	if (s->commands[hole].answers > 0 && hole != p->answered_hole)
+		fault.text =
+		    "the statement has `answer(sorry)`; give one in the job's `answer` field, "
+		    "or leave them to the candidate with holes=free";
+	else if (term->ntokens == 0 && p->holes == 1)
 		fault.text = "the statement has an answer hole; give the "
 			     "answer in the job's `answer` field, or in a "
-			     "comment on the next line";
+			     "comment on the next line, or leave it to the "
+			     "candidate with holes=free";
 	else if (term->ntokens == 0)
 		fault.text = "the statement has several answer holes; give "
-			     "each its answer in a comment on the next line";
+			     "each its answer in a comment on the next line, "
+			     "or leave them to the candidate with holes=free";
 	else if (hole == p->answered_hole)
 		fault.text = "the answer is not one complete term";
 	else
 		fault.text = "the comment below this hole was taken as the "
 			     "answer, but is not one complete term; put a "
-			     "blank line before any remark";
+			     "blank line before any remark, or use holes=free";
 	return fault;
 }
 
@@ -176,7 +205,7 @@ answer_fault(const struct problem *p, uint32_t hole, const struct lean *term)
 static bool
 has_key(struct problem *p, uint32_t instance)
 {
-	if (p->answer.ntokens > 0 && p->holes == 0) {
+	if (p->answer.ntokens > 0 && p->holes + p->answers == 0) {
 		p->answered_hole = instance;
 		if (is_term(read_answer(p, instance)))
 			return true;
@@ -195,18 +224,44 @@ assign_job_roles(struct problem *p)
 	p->answered_hole = NONE;
 	for (i = p->header; i < p->source.ncommands; i++) {
 		c = p->source.commands + i;
-		if (c->role == CONTEXT || i == p->last_target)
+		if (c->role == CONTEXT)
 			continue;
-		if (command_defines(c)) {
-			if (p->answer.ntokens > 0 && p->holes == 1)
-				p->answered_hole = i;
+		if (p->answer.ntokens > 0 &&
+		    (c->answers > 0 ? p->answers == 1 :
+				      c->role == HOLE && command_defines(c) &&
+				p->holes == 1 && p->answers == 0))
+			p->answered_hole = i;
+		if (i >= p->last_target || command_defines(c))
 			continue;
-		}
-		if (c->word == W_INSTANCE && has_key(p, i))
+		if (c->word == W_INSTANCE && !c->is_named_target &&
+		    (p->filling == HOLES_FREE || has_key(p, i)))
 			c->role = HOLE;
 		else
-			c->role = p->continued ? UNPROVED : TARGET;
+			c->role =
+			    p->continued || c->is_spared ? UNPROVED : TARGET;
 	}
+}
+
+/* What keeps the options from fitting the problem or the job, or NULL. */
+static const char *
+misfit(const struct problem *p)
+{
+	const struct command *c = p->source.commands + p->last_target;
+	bool open_holes =
+	    p->filling != HOLES_GIVEN && p->holes + p->answers > 0;
+
+	if (p->continued && open_holes)
+		return "a continuation cannot fill a hole; give whole files, or use holes=given";
+	if (p->continued && p->has_named_targets && p->targets > 1)
+		return "a continuation proves one target; name only one with targets=";
+	if (p->goal != GOAL_DISPROVE && p->goal != GOAL_EITHER)
+		return NULL;
+	if (open_holes)
+		return "a candidate that fills a hole could choose a statement to disprove; use holes=given";
+	if ((p->targets > 1 && !p->continued) || c->name == NONE ||
+	    (c->word != W_THEOREM && c->word != W_LEMMA))
+		return "only one named theorem can be disproved; choose it with targets=";
+	return NULL;
 }
 
 /*
@@ -229,14 +284,18 @@ hash_problem(struct problem *p)
 		hash_tokens(&tokens, s, done, c->body);
 		buf_putc(&tokens, '\xff');
 		done = c->end;
-		if (c->role != HOLE)
+		if ((c->role != HOLE && c->answers == 0) ||
+		    p->filling == HOLES_FREE)
 			continue;
 		term = read_answer(p, i);
-		if (!is_term(term) && p->answer_fault.text == NULL)
+		if ((!is_term(term) ||
+			(c->answers > 0 && i != p->answered_hole)) &&
+		    p->answer_fault.text == NULL)
 			p->answer_fault = answer_fault(p, i, term);
 		hash_tokens(&tokens, term, 0, term->ntokens);
 	}
 	hash_tokens(&tokens, s, done, s->ntokens);
+	buf_puts(&tokens, buf_str(&p->question));
 	hash_init(&hash);
 	hash_field(&hash, buf_str(&tokens), tokens.len);
 	hash_end(&hash, p->hash);
@@ -246,7 +305,8 @@ hash_problem(struct problem *p)
 void
 problem_answer(struct problem *p, const char *text, size_t len, bool continued)
 {
-	if (text == NULL || (p->holes == 0 && p->instances != 1))
+	if (text == NULL || p->filling == HOLES_FREE ||
+	    (p->holes + p->answers == 0 && p->instances != 1))
 		len = 0;
 	if (p->answered && lean_text_equals(&p->answer, text, len) &&
 	    p->continued == continued)
@@ -255,8 +315,14 @@ problem_answer(struct problem *p, const char *text, size_t len, bool continued)
 	p->continued = continued;
 	p->answer_fault.text = NULL;
 	lean_lex(&p->answer, text, len, false);
-	if (p->fault.text == NULL)
+	if (p->fault.text == NULL) {
 		assign_job_roles(p);
+		p->answer_fault =
+		    (struct fault){ misfit(p), "unsupported_statement",
+			    p->source
+				.tokens[p->source.commands[p->last_target].head]
+				.at };
+	}
 	hash_problem(p);
 	buf_reset(&p->json);
 	p->answered = true;

@@ -64,14 +64,29 @@ command_body(const struct lean *s, const struct command *c)
 	return NONE;
 }
 
-/* The ":=" of a declaration that ends in ":= [by] [sorry]", or NONE. */
+/* Is token "i" the "sorry" of "answer(sorry)"? */
+bool
+token_is_open_answer(const struct lean *s, uint32_t i)
+{
+	const struct token *t = s->tokens + i;
+
+	return i >= 2 && t->word == W_SORRY && t[-1].word == W_PAREN &&
+	    t[-2].word == W_ANSWER && token_touches(t - 1) &&
+	    s->text[t[1].at] == ')';
+}
+
+/* The ":=" of one that ends in ":= [by] [sorry]" or ":= answer(sorry)"; or
+ * NONE. */
 uint32_t
 command_stub(const struct lean *s, const struct command *c)
 {
 	const struct token *t = s->tokens + c->end - 1;
 	uint32_t body, stub;
 
-	t -= token_is_sorry(t);
+	if (c->end >= 2 && token_is_open_answer(s, c->end - 2))
+		t -= 4;
+	else
+		t -= token_is_sorry(t);
 	t -= t->word == W_BY;
 	if (t->word != W_ASSIGN || t < s->tokens + c->signature)
 		return NONE;

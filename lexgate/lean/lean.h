@@ -15,6 +15,8 @@
 #define COMMANDS_MAX 50000
 #define SCOPES_MAX 1000
 
+#define TOP_LEVEL 2 /* the hash of the name of no namespace */
+
 #define NONE UINT32_MAX /* for the number of a token or a command */
 
 enum kind {
@@ -66,6 +68,10 @@ struct command {
 	uint8_t role;  /* in a problem */
 	bool enclosed; /* in a problem: in a scope that the header closes */
 	bool blank;    /* in a candidate: left out of the plan's steps */
+	bool restated; /* in a candidate: the problem's text stands for it */
+	bool is_named_target, is_assumed; /* in a problem, by its options */
+	bool is_spared;	  /* in a problem: sorried, and not to be proved */
+	uint32_t answers; /* how many "answer(sorry)" its signature has */
 };
 
 /* Zero it before its first use.  Lexing again reuses its memory. */
@@ -104,6 +110,7 @@ void mark_keywords_as_names(struct lean *);
 
 /* split.c */
 void lean_split(struct lean *);
+uint64_t name_hash(const char *, size_t, uint64_t);
 uint32_t skip_brackets(const struct lean *, uint32_t);
 
 /* command.c */
@@ -111,6 +118,7 @@ uint32_t command_start(const struct lean *, const struct command *);
 uint32_t command_body(const struct lean *, const struct command *);
 uint32_t command_stub(const struct lean *, const struct command *);
 bool command_is_check(const struct lean *, const struct command *);
+bool token_is_open_answer(const struct lean *, uint32_t);
 uint32_t find_word(const struct lean *, enum word, uint32_t, uint32_t);
 uint32_t column_after(const char *, size_t);
 uint32_t token_column(const struct lean *, const struct token *);

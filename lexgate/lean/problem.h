@@ -4,6 +4,7 @@
 #define PROBLEM_H
 
 #include "base/hash.h"
+#include "format/task.h"
 #include "lean.h"
 
 /* One way of finding a command of the problem: by its text or by a name. */
@@ -26,11 +27,21 @@ struct problem {
 	bool known, answered; /* "source" and "answer" are up to date */
 	bool continued;	      /* the candidate is a continuation */
 
-	/* From the statement. */
+	/* From the job's options. */
+	struct buf question; /* as task_put_question() writes them */
+	enum holes filling;
+	enum goal goal;
+	bool has_named_targets;
+	enum task_key
+	    misnamed; /* one that names what is not there, or TASK_KEYS */
+
+	/* From those and the statement. */
 	struct fault fault;
 	uint32_t header; /* how many commands the header has */
 	uint32_t last_target;
+	uint32_t targets;   /* how many there are, instances aside */
 	uint32_t holes;	    /* how many holes are definitions */
+	uint32_t answers;   /* ... and how many stand in signatures */
 	uint32_t instances; /* how many are sorried and precede a target */
 	uint32_t longest;   /* the most tokens in a command of context */
 	bool has_notation;  /* it declares notation */
@@ -46,14 +57,22 @@ struct problem {
 };
 
 /* problem.c */
-void problem_read(struct problem *, const char *, size_t);
+void problem_read(
+    struct problem *, const char *, size_t, const struct task_options *);
+
+/* role.c */
+const char *roles_assign(
+    struct problem *, const struct task_options *, uint32_t *);
 
 /* answer.c */
 bool answer_comment(
     const struct lean *, const struct command *, uint32_t *, uint32_t *);
 void problem_answer(struct problem *, const char *, size_t, bool continued);
 void problem_stub(const struct problem *, uint32_t, struct buf *);
-void problem_piece(const struct problem *, uint32_t, struct buf *);
+void problem_piece(
+    const struct problem *, uint32_t, bool for_judge, struct buf *);
+void problem_fill(const struct problem *, const struct lean *,
+    const struct command *, uint32_t, uint32_t, bool, struct buf *);
 void hash_tokens(struct buf *, const struct lean *, uint32_t, uint32_t);
 
 /* import.c */

@@ -8,8 +8,6 @@
 
 #include "lean.h"
 
-#define TOP_LEVEL 2 /* the hash of the name of no namespace */
-
 struct scope {
 	uint64_t name;
 	uint32_t opener; /* NONE for the later parts of a dotted name */
@@ -161,8 +159,8 @@ hash_part(uint64_t h, const char **p, const char *end)
 {
 	const char *start = *p, *stop;
 
-	if (memcmp(start, "«", 2) == 0) {
-		stop = memmem(start, (size_t)(end - start), "»", 2);
+	if (strncmp(start, "«", 2) == 0 &&
+	    (stop = memmem(start, (size_t)(end - start), "»", 2)) != NULL) {
 		start += 2;
 		*p = stop + 3;
 	} else {
@@ -175,14 +173,21 @@ hash_part(uint64_t h, const char **p, const char *end)
 	return bytes_hash(h, start, (size_t)(stop - start));
 }
 
-static uint64_t
-hash_name(const struct lean *s, const struct token *t, uint64_t h)
+/* The hash of a dotted name within the namespace whose hash is "h". */
+uint64_t
+name_hash(const char *p, size_t len, uint64_t h)
 {
-	const char *p = s->text + t->at, *end = p + t->len;
+	const char *end = p + len;
 
 	while (p < end)
 		h = hash_part(h, &p, end);
 	return h;
+}
+
+static uint64_t
+hash_name(const struct lean *s, const struct token *t, uint64_t h)
+{
+	return name_hash(s->text + t->at, t->len, h);
 }
 
 static void

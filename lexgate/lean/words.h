@@ -41,6 +41,7 @@ enum word {
 	W_ADMIT,
 	W_AESOP,
 	W_ALL,
+	W_ANSWER,
 	W_ATTR,
 	W_ATTRIBUTE,
 	W_AXIOMS,

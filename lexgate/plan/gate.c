@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/list.h"
 #include "plan.h"
 
 /* Kept between jobs, to reuse the last problem and the review's memory. */
@@ -9,11 +10,13 @@ static struct problem problem;
 static struct review review;
 
 int
-gate_join(const char *statement, size_t statement_len, const char *text,
-    size_t len, struct buf *out)
+gate_join(
+    const struct gate_input *job, const char *text, size_t len, struct buf *out)
 {
-	problem_read(&problem, statement, statement_len);
-	if (problem.fault.text != NULL)
+	problem_read(&problem, job->statement, job->statement_len, &job->task);
+	if (problem.fault.text != NULL ||
+	    (problem.goal == GOAL_DISPROVE &&
+		problem.source.commands[problem.last_target].name == NONE))
 		return -1;
 	join(&problem, text, len, out);
 	return 0;
@@ -73,13 +76,49 @@ read_problem(const struct gate_input *job, struct gate_result *out)
 	struct problem *p = &problem;
 	const struct fault *fault;
 
-	problem_read(p, job->statement, job->statement_len);
+	problem_read(p, job->statement, job->statement_len, &job->task);
+	out->misnamed = p->misnamed;
 	problem_answer(p, job->answer, job->answer_len, job->continued);
 	memcpy(out->problem, p->hash, HASH_SIZE);
 	fault = p->fault.text != NULL ? &p->fault : &p->answer_fault;
 	if (fault->text != NULL)
 		gate_refuse(
 		    out, fault->reason, fault->text, p->source.text, fault->at);
+}
+
+static bool
+only_sorries(const struct review *r)
+{
+	const struct finding *f;
+	const char *name;
+
+	for (f = r->findings; f < r->findings + r->count; f++) {
+		name = has_prefix(f->reason, "banned:") ?
+		    f->reason + strlen("banned:") :
+		    "";
+		if (!word_is(word_find(name, strlen(name)), IS_SORRY))
+			return false;
+	}
+	return true;
+}
+
+/* A sketch is refused, yet goes to Lean if a report is wanted. */
+static void
+conclude(struct review *r, const struct policy *policy,
+    const struct task_options *task, struct gate_result *out)
+{
+	static struct buf refusal;
+
+	buf_reset(&refusal);
+	if (!passes(r, policy) && task_goal(task) != GOAL_STATEMENT) {
+		put_refusal(r, out);
+		if (!task_reports(task) || !only_sorries(r))
+			return;
+		buf_add(&refusal, out->members.data, out->members.len);
+		buf_reset(&out->members);
+		out->verdict = VERDICT_INVALID;
+	}
+	out->supplied = put_plan(&out->members, r, task, &refusal);
 }
 
 static void
@@ -104,10 +143,7 @@ review_candidate(const struct policy *policy, const struct gate_input *job,
 		return;
 	}
 	match(r);
-	if (passes(r, policy))
-		put_plan(&out->members, r);
-	else
-		put_refusal(r, out);
+	conclude(r, policy, &job->task, out);
 }
 
 void
@@ -116,7 +152,8 @@ gate(const struct policy *policy, const struct gate_input *job,
 {
 	buf_reset(&out->members);
 	out->verdict = VERDICT_INVALID;
-	out->relaxed_would_allow = false;
+	out->relaxed_would_allow = out->supplied = false;
+	out->misnamed = TASK_KEYS;
 	if (!job->self_stated)
 		read_problem(job, out);
 	if (out->verdict == VERDICT_INVALID)

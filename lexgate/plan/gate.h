@@ -22,6 +22,7 @@ struct gate_input {
 	size_t code_len;
 	const char *answer; /* or NULL */
 	size_t answer_len;
+	struct task_options task;
 	bool self_stated;
 	bool continued; /* the code is what gate_join() made */
 };
@@ -36,14 +37,16 @@ struct gate_result {
 	char problem[HASH_SIZE];
 	enum verdict_kind verdict;
 	bool relaxed_would_allow;
-	struct buf members; /* JSON, with no braces or commas around it */
+	bool supplied;		/* the plan gives the candidate a key */
+	enum task_key misnamed; /* as in struct problem */
+	struct buf members;	/* JSON, with no braces or commas around it */
 };
 
 /*
  * Append a statement and its continuation, which may be any bytes.  Returns -1
  * if the statement is unsupported; gate() will then say why.
  */
-int gate_join(const char *, size_t, const char *, size_t, struct buf *);
+int gate_join(const struct gate_input *, const char *, size_t, struct buf *);
 
 void gate(
     const struct policy *, const struct gate_input *, struct gate_result *);

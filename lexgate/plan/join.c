@@ -84,14 +84,16 @@ classify(const struct problem *p, const struct lean *s)
 }
 
 /*
- * Append the statement as far as the byte "end".  A verdict may show the code,
- * so the answers in comments are left out.
+ * Append the statement as far as the byte "end", which is in its last proof.  A
+ * verdict may show the code, so the answers in comments are left out.  For a
+ * disproof, that proof is one of the negation, which Lean states.
  */
 static void
 add_statement(const struct problem *p, uint32_t end, struct buf *out)
 {
 	const struct lean *s = &p->source;
 	const struct command *c;
+	const struct token *name;
 	uint32_t done = 0, from, to;
 
 	for (c = s->commands + p->header; c < s->commands + p->last_target; c++)
@@ -101,6 +103,16 @@ add_statement(const struct problem *p, uint32_t end, struct buf *out)
 			buf_add(out, s->text + done, from - done);
 			done = to;
 		}
+	if (p->goal == GOAL_DISPROVE) {
+		c = s->commands + p->last_target;
+		name = s->tokens + c->name;
+		buf_add(out, s->text + done, s->tokens[c->body].at - done);
+		buf_printf(out,
+		    ":= by sorry\ntheorem %.*s.disproof : ¬ type_of%% @%.*s ",
+		    (int)name->len, s->text + name->at, (int)name->len,
+		    s->text + name->at);
+		done = s->tokens[c->body].at;
+	}
 	buf_add(out, s->text + done, end - done);
 }
 
@@ -221,7 +233,8 @@ add_joined(const struct problem *p, const struct lean *s, struct buf *out)
 	const struct command *target = problem->commands + p->last_target;
 	const struct token *last = problem->tokens + target->end - 1;
 	const struct token *first = s->tokens, *given;
-	bool begun = is_begun(problem, target), tactics;
+	bool begun = is_begun(problem, target) && p->goal != GOAL_DISPROVE;
+	bool tactics;
 
 	if (begun && (given = inline_tactics(problem, target)) != NULL &&
 	    indent_falls_short(s, token_column(problem, given))) {

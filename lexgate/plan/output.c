@@ -21,6 +21,7 @@
 
 static struct buf pending;
 static size_t errors, refusals, relaxed_would_allow;
+static bool told_of_holes;
 
 /* Most texts can go out as they came in, and need not be quoted afresh. */
 static void
@@ -78,6 +79,7 @@ put_candidate(const struct input_job *j)
 	put_candidate_text(j, raw);
 	if (j->ref.answer.len > 0)
 		put_text("answer", &j->ref.answer, NULL);
+	task_put(&pending, "proofgate", &j->task);
 	buf_putc(&pending, '}');
 	if (j->has_code)
 		put_text("code", &j->code, all_code ? raw : NULL);
@@ -128,6 +130,12 @@ output_job(const struct input_job *j)
 
 	buf_puts(&pending, "}\n");
 	errors += verdict == VERDICT_ERROR;
+	if (j->result.supplied && j->task.value[TASK_HOLES] == NULL &&
+	    !told_of_holes) {
+		warnx(
+		    "a candidate left a hole open, and was given its answer; choose with -o holes=given or -o holes=find");
+		told_of_holes = true;
+	}
 	if (verdict == VERDICT_REJECT) {
 		relaxed_would_allow += j->result.relaxed_would_allow;
 		if (++refusals % HINT_AFTER == 0)

@@ -10,7 +10,8 @@
 void join(const struct problem *, const char *, size_t, struct buf *);
 
 /* steps.c */
-void put_plan(struct buf *, const struct review *);
+bool put_plan(struct buf *, const struct review *, const struct task_options *,
+    const struct buf *);
 
 /* refusal.c */
 void put_findings(struct buf *, const struct review *, const char *);

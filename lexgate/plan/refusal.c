@@ -21,7 +21,7 @@ gate_refuse(struct gate_result *out, const char *reason, const char *message,
     const char *text, size_t at)
 {
 	out->verdict = verdict_of_reason(reason);
-	out->relaxed_would_allow = false;
+	out->relaxed_would_allow = out->supplied = false;
 	buf_reset(&out->members);
 	verdict_put_refusal(&out->members, reason,
 	    &(struct message){ "gate", .pos = position_of(text, at),

@@ -1,5 +1,7 @@
 /* The members of a plan: see proofgate-plan(5). */
 
+#include <sys/param.h>
+
 #include "plan.h"
 
 /* A list of steps being written.  Neighbouring ranges become one. */
@@ -38,7 +40,8 @@ spell_imports(const struct lean *s)
 
 /* One command after the header, for the judge. */
 static void
-put_piece(struct buf *b, const struct problem *p, uint32_t i)
+put_piece(struct buf *b, const struct problem *p, uint32_t i, uint32_t line,
+    bool may_choose)
 {
 	static const char *const roles[] = { [CONTEXT] = "context",
 		[TARGET] = "target",
@@ -47,11 +50,22 @@ put_piece(struct buf *b, const struct problem *p, uint32_t i)
 	const struct command *c = p->source.commands + i;
 
 	json_open(b, NULL, '{');
-	problem_piece(p, i, &scratch);
+	problem_piece(p, i, true, &scratch);
 	put_scratch(b, "text");
+	json_add_number(b, "line", line);
 	json_add_string(b, "role", roles[c->role]);
 	if (c->role == TARGET && c->word == W_EXAMPLE)
 		json_add_bool(b, "example", true);
+	json_add_flag(b, "answers", c->role == TARGET && c->answers > 0);
+	if (p->filling == HOLES_FREE) {
+		json_add_flag(b, "program",
+		    c->role != CONTEXT && c->role != UNPROVED && !may_choose &&
+			(command_defines(c) || c->word == W_INSTANCE) &&
+			find_word(&p->source, W_NONCOMPUTABLE, c->modifiers,
+			    c->head) == NONE);
+		buf_putc(b, '}');
+		return;
+	}
 	if (c->role == HOLE && i != p->answered_hole)
 		json_add_bool(b, "comment", true);
 	/*
@@ -69,7 +83,8 @@ put_piece(struct buf *b, const struct problem *p, uint32_t i)
 static void
 put_problem(struct buf *b, const struct lean *s, const struct problem *p)
 {
-	uint32_t i;
+	uint32_t at = 0, i, line = 1, noncomputable_until = 0, start;
+	const struct command *c;
 
 	spell_imports(s);
 	put_scratch(b, "imports");
@@ -81,9 +96,17 @@ put_problem(struct buf *b, const struct lean *s, const struct problem *p)
 		    command_start(s, s->commands + p->header));
 	put_scratch(b, "header");
 	buf_puts(b, ",\"statement\":[");
-	for (i = p != NULL ? p->header : NONE; i < s->ncommands; i++)
-		if (s->commands[i].outer == i)
-			put_piece(b, p, i);
+	for (i = 0; p != NULL && i < s->ncommands; i++) {
+		c = s->commands + i;
+		if (c->word == W_SECTION &&
+		    find_word(s, W_NONCOMPUTABLE, c->first, c->head) != NONE)
+			noncomputable_until =
+			    MAX(noncomputable_until, c->closer);
+		for (start = command_start(s, c); at < start; at++)
+			line += s->text[at] == '\n';
+		if (i >= p->header && c->outer == i)
+			put_piece(b, p, i, line, i < noncomputable_until);
+	}
 	buf_putc(b, ']');
 }
 
@@ -129,10 +152,10 @@ put_text(struct writer *w)
  * close it.
  */
 static bool
-open_prefix(struct writer *w, const struct review *r, const struct command *c)
+open_prefix(struct writer *w, const struct review *r, const struct command *c,
+    const struct command *o)
 {
 	const struct lean *s = &r->problem->source;
-	const struct command *o = s->commands + c->paired_with;
 	const struct token *t, *end = s->tokens + o->modifiers;
 	uint32_t from = s->tokens[o->first].at;
 
@@ -169,25 +192,44 @@ is_sorried_context(const struct lean *s, const struct command *o)
 	return false;
 }
 
+/* Write the problem's own text of a command. */
+static void
+put_supplied(struct writer *w, const struct problem *p, uint32_t i)
+{
+	const struct command *o = p->source.commands + i;
+
+	problem_piece(p, i, false, &scratch);
+	put_text(w);
+	w->secret |= o->role == HOLE || o->answers > 0;
+}
+
 static void
 put_command(struct writer *w, const struct review *r, const struct command *c)
 {
 	const struct problem *p = r->problem;
-	bool paired = p != NULL && c->paired_with != NONE;
+	const struct lean *s = &r->code;
+	const struct command *o = NULL;
 	bool section;
 
-	if (paired &&
-	    is_sorried_context(
-		&p->source, p->source.commands + c->paired_with)) {
-		problem_piece(p, c->paired_with, &scratch);
-		put_text(w);
+	if (p != NULL && c->paired_with != NONE)
+		o = p->source.commands + c->paired_with;
+	else if (p != NULL && (uint32_t)(c - s->commands) == r->disproof)
+		o = p->source.commands + p->last_target;
+	if (o != NULL && (c->restated || is_sorried_context(&p->source, o))) {
+		put_supplied(w, p, c->paired_with);
 		return;
 	}
-	section = paired && open_prefix(w, r, c);
-	put_range(w, &r->code, c,
-	    p == NULL ||
-		(paired && c->word == W_EXAMPLE &&
-		    p->source.commands[c->paired_with].role == TARGET));
+	section = o != NULL && open_prefix(w, r, c, o);
+	if (c->answers > 0) {
+		problem_fill(p, s, c, token_end(s->tokens + c->first - 1),
+		    token_end(s->tokens + c->end - 1), false, &scratch);
+		put_text(w);
+		w->secret = true;
+	} else
+		put_range(w, s, c,
+		    p == NULL ||
+			(o != NULL && c->word == W_EXAMPLE &&
+			    o->role == TARGET));
 	if (section) {
 		buf_puts(&scratch, "end");
 		put_text(w);
@@ -226,16 +268,54 @@ put_omitted(
 			if (c->outer >= mine && next >= needed)
 				break;
 		} else if (o->role != TARGET && o->outer == next &&
-		    !command_is_check(&p->source, o)) {
-			problem_piece(p, next, &scratch);
-			put_text(w);
-			w->secret |= o->role == HOLE;
-		}
+		    (o->role != HOLE || p->filling == HOLES_GIVEN) &&
+		    !command_is_check(&p->source, o))
+			put_supplied(w, p, next);
 	}
 	return next;
 }
 
+/* Has the problem holes, and has the candidate a text for each? */
+static bool
+fills_holes(const struct review *r)
+{
+	const struct problem *p = r->problem;
+	const struct command *o;
+	bool any = false;
+
+	for (o = p->source.commands + p->header;
+	     o <= p->source.commands + p->last_target; o++) {
+		if (o->role != HOLE && o->answers == 0 &&
+		    !(p->filling == HOLES_FREE && o->role == TARGET &&
+			command_defines(o)))
+			continue;
+		if (o->paired_with == NONE ||
+		    command_stub(&r->code, r->code.commands + o->paired_with) !=
+			NONE)
+			return false;
+		any = true;
+	}
+	return any;
+}
+
+/* Where a report may go on after a syntax error. */
 static void
+put_resumptions(struct buf *b, const struct lean *s)
+{
+	uint32_t i;
+
+	json_open(b, "resume", '[');
+	for (i = 1; i < s->ncommands; i++)
+		if (s->commands[i].outer == i &&
+		    s->commands[i].word != W_NONE) {
+			json_put_comma(b);
+			buf_printf(b, "%u", s->tokens[s->commands[i].first].at);
+		}
+	buf_putc(b, ']');
+}
+
+/* Returns whether a key is supplied. */
+static bool
 put_steps(struct buf *b, const struct review *r)
 {
 	const struct lean *s = &r->code;
@@ -256,13 +336,22 @@ put_steps(struct buf *b, const struct review *r)
 	json_add_bool(b, "runs_code", r->runs_code);
 	json_add_bool(
 	    b, "meta_scan", r->policy->levels[SET_META_SCAN] != LEVEL_ANY);
+	if (w.secret || (r->problem != NULL && fills_holes(r)))
+		json_add_string(
+		    b, "holes", w.secret ? "supplied" : "candidate");
+	return w.secret;
 }
 
-/* The problem's members are written once, and copied for each candidate. */
-void
-put_plan(struct buf *b, const struct review *r)
+/*
+ * The problem's members are written once, and copied for each candidate.  A
+ * "refusal" stands, whatever Lean reports.  Returns whether a key is supplied.
+ */
+bool
+put_plan(struct buf *b, const struct review *r, const struct task_options *task,
+    const struct buf *refusal)
 {
 	struct problem *p = r->problem;
+	bool supplied;
 
 	buf_puts(b, "\"plan\":{");
 	if (p == NULL)
@@ -272,6 +361,12 @@ put_plan(struct buf *b, const struct review *r)
 			put_problem(&p->json, &p->source, p);
 		buf_add(b, p->json.data, p->json.len);
 	}
-	put_steps(b, r);
+	supplied = put_steps(b, r);
+	task_put(b, "task", task);
+	if (task_reports(task))
+		put_resumptions(b, &r->code);
+	if (refusal->len > 0)
+		buf_printf(b, ",\"refusal\":{%s}", refusal->data);
 	buf_putc(b, '}');
+	return supplied;
 }

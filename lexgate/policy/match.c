@@ -177,22 +177,71 @@ match_leftovers(struct review *r, unsigned word)
 }
 
 /*
- * Is a target's signature the problem's?  Its end is found by the problem's
- * length, not by parsing.  "agree" is how many tokens are the same.
+ * Is a target's signature the problem's, with anything in each "answer(...)"?
+ * Its end is found by the problem's length, not by parsing.  "mine" and
+ * "theirs" are set to where the comparison ended.  With "mark", the tokens that
+ * are the problem's are marked so, and the answers that it left open are
+ * counted.
  */
 bool
-same_signature(const struct review *r, const struct command *c, uint32_t *agree)
+same_signature(struct review *r, struct command *c, bool mark, uint32_t *mine,
+    uint32_t *theirs)
 {
 	const struct lean *problem = &r->problem->source;
 	const struct command *o = problem->commands + c->paired_with;
-	uint32_t count = o->body - o->signature;
+	struct lean *s = &r->code;
+	bool filled;
 	unsigned next;
 
-	*agree =
-	    tokens_agree(&r->code, c->signature, problem, o->signature, count);
-	next = r->code.tokens[c->signature + *agree].word;
-	return *agree == count &&
+	for (*mine = c->signature, *theirs = o->signature; *theirs < o->body;
+	     ++*mine, ++*theirs) {
+		filled =
+		    o->answers > 0 && token_is_open_answer(problem, *theirs);
+		if (filled && r->problem->filling == HOLES_GIVEN &&
+		    token_is_open_answer(s, *mine)) {
+			c->answers += mark;
+			filled = false;
+		}
+		if (filled)
+			*mine = skip_brackets(s, *mine - 1) - 2;
+		else if (tokens_agree(s, *mine, problem, *theirs, 1) == 0)
+			return false;
+		else if (mark)
+			mark_from_problem(s, *mine, *mine + 1);
+	}
+	next = s->tokens[*mine].word;
+	return *mine < c->end &&
 	    (next == W_ASSIGN || next == W_BAR || next == W_WHERE);
+}
+
+/* Does the candidate only repeat this sorried command of the problem's? */
+static bool
+is_left_sorried(
+    const struct review *r, const struct command *c, const struct command *o)
+{
+	uint32_t count = o->end - o->first;
+
+	return r->code.commands + c->outer == c &&
+	    (command_stub(&r->code, c) != NONE ||
+		(c->end - c->first == count &&
+		    tokens_agree(&r->code, c->first, &r->problem->source,
+			o->first, count) == count));
+}
+
+/* A candidate that leaves out the header may leave out its namespace too. */
+static void
+match_disproof(struct review *r)
+{
+	const struct command *c,
+	    *o = r->problem->source.commands + r->problem->last_target;
+	uint64_t full = name_hash("disproof", 8, o->full_name);
+	uint64_t written = name_hash("disproof", 8, o->written_name);
+
+	for (c = r->code.commands; c < r->code.commands + r->code.ncommands;
+	     c++)
+		if (c->name != NONE &&
+		    (c->full_name == full || c->full_name == written))
+			r->disproof = (uint32_t)(c - r->code.commands);
 }
 
 /*
@@ -220,8 +269,15 @@ static void
 mark_declaration(struct review *r, const struct command *o)
 {
 	struct command *c = r->code.commands + o->paired_with;
-	uint32_t agree;
+	uint32_t mine, theirs;
 
+	if ((o->is_spared ? o->role != HOLE :
+			    o->role == TARGET && r->disproof != NONE) &&
+	    is_left_sorried(r, c, o)) {
+		c->restated = true;
+		mark_from_problem(&r->code, c->first, c->end);
+		return;
+	}
 	mark_shared_end(r, c->first, c->modifiers, o->first, o->modifiers);
 	mark_shared_end(r, c->modifiers, c->head, o->modifiers, o->head);
 	if (c->word == o->word ||
@@ -229,11 +285,11 @@ mark_declaration(struct review *r, const struct command *o)
 		mark_from_problem(&r->code, c->head, c->head + 1);
 	if (c->name != NONE)
 		mark_from_problem(&r->code, c->name, c->name + 1);
-	if (same_signature(r, c, &agree))
-		mark_from_problem(&r->code, c->signature, c->signature + agree);
+	if (same_signature(r, c, false, &mine, &theirs))
+		same_signature(r, c, true, &mine, &theirs);
 	/* Treat a hole that is copied unfilled as left out. */
-	c->blank |= o->role == HOLE && c->outer == o->paired_with &&
-	    command_stub(&r->code, c) != NONE;
+	c->blank |= o->role == HOLE && r->problem->filling == HOLES_GIVEN &&
+	    c->outer == o->paired_with && command_stub(&r->code, c) != NONE;
 }
 
 void
@@ -243,7 +299,7 @@ match(struct review *r)
 	struct lean *s = &r->code;
 	uint32_t i;
 
-	r->changed = r->second = NONE;
+	r->changed = r->second = r->disproof = NONE;
 	if (p == NULL) {
 		for (i = 0;
 		     i < s->ncommands && command_imports(s->commands + i); i++)
@@ -257,6 +313,8 @@ match(struct review *r)
 	match_names(r);
 	match_leftovers(r, W_EXAMPLE);
 	match_leftovers(r, W_INSTANCE);
+	if (p->goal == GOAL_DISPROVE || p->goal == GOAL_EITHER)
+		match_disproof(r);
 	for (i = p->header; i < p->source.ncommands; i++)
 		if (p->source.commands[i].role != CONTEXT &&
 		    p->source.commands[i].paired_with != NONE)

@@ -23,6 +23,7 @@ struct review {
 	uint32_t changed;  /* a command that redefines one of the problem's */
 	uint32_t original; /* ... and that one */
 	uint32_t second;   /* a command that declares a target again */
+	uint32_t disproof; /* the command that declares NAME.disproof */
 
 	const struct policy *policy;
 	struct finding findings[FINDINGS_MAX];
@@ -33,7 +34,8 @@ struct review {
 
 /* match.c */
 void match(struct review *);
-bool same_signature(const struct review *, const struct command *, uint32_t *);
+bool same_signature(
+    struct review *, struct command *, bool, uint32_t *, uint32_t *);
 
 /* shape.c, ban.c */
 void check_shape(struct review *);

@@ -100,21 +100,19 @@ check_header(struct review *r)
 }
 
 static void
-check_signature(struct review *r, const struct command *c)
+check_signature(struct review *r, struct command *c)
 {
 	const struct lean *problem = &r->problem->source;
 	const struct command *o = problem->commands + c->paired_with;
 	char found[QUOTE_SIZE], wanted[QUOTE_SIZE];
-	uint32_t agree;
+	uint32_t mine, theirs;
 
-	if (same_signature(r, c, &agree))
+	if (same_signature(r, c, false, &mine, &theirs))
 		return;
-	refuse(r, "statement_mismatch", AT(&r->code, c->signature + agree),
+	refuse(r, "statement_mismatch", AT(&r->code, mine),
 	    "the signature differs from the problem's: found %s, expected %s",
-	    quote(found, &r->code, c->signature + agree),
-	    o->signature + agree < o->body ?
-		quote(wanted, problem, o->signature + agree) :
-		"`:=`");
+	    quote(found, &r->code, mine),
+	    theirs < o->body ? quote(wanted, problem, theirs) : "`:=`");
 }
 
 static void
@@ -141,20 +139,28 @@ static void
 check_target(struct review *r, const struct command *o)
 {
 	bool plain = r->policy->levels[SET_TARGET] == LEVEL_STRICT;
-	const struct command *c;
+	bool denied = o->role == TARGET && r->problem->goal == GOAL_DISPROVE;
+	bool needed = o->role == TARGET ||
+	    (o->role == HOLE && r->problem->filling != HOLES_GIVEN &&
+		o->word != W_INSTANCE);
+	struct command *c;
 	char name[QUOTE_SIZE];
 
-	if (o->paired_with == NONE) {
-		if (o->role == HOLE || !plain)
+	if (o->role == TARGET && r->disproof != NONE)
+		return;
+	if (o->paired_with == NONE || denied) {
+		if (!needed || !plain)
 			return;
 		refuse(r, "target_missing", 0, 0,
-		    "the code does not declare the problem's %s",
+		    denied ?
+			"the code does not declare NAME.disproof for the problem's %s" :
+			"the code does not declare the problem's %s",
 		    quote(name, &r->problem->source,
 			o->name != NONE ? o->name : o->head));
 		r->never_accepted = true;
 		return;
 	}
-	if ((c = r->code.commands + o->paired_with)->blank)
+	if ((c = r->code.commands + o->paired_with)->blank || c->restated)
 		return;
 	if (plain && o->role == TARGET)
 		check_modifiers(r, c);

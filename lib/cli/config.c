@@ -71,6 +71,8 @@ config_options(struct cli *cli, struct config *c, struct list *passed)
 		    .flag = &c->keep_order },
 		{ "code", 0, NULL, "put the extracted code in each verdict",
 		    .flag = &c->code },
+		{ "file", 0, NULL, "put the whole Lean file in each verdict",
+		    .flag = &c->file },
 		{ "ledger", 'l', "FILE",
 		    "record verdicts there, and reuse them", TEXT(ledger) },
 		{ "no-reuse", 0, NULL, "record them only",

@@ -33,6 +33,7 @@ struct config {
 	struct list defines; /* Lean's options, as "name=value" */
 	bool code;
 	bool exam;
+	bool file;
 	bool framed;
 	bool keep_order;
 	bool no_native;

@@ -31,6 +31,7 @@ static const char *
 check(const struct plan *p)
 {
 	const struct json *schema = json_get(p->line, "schema");
+	struct verdict refusal;
 
 	if (!json_is(p->line, JSON_OBJECT))
 		return "it is not a JSON object";
@@ -44,6 +45,9 @@ check(const struct plan *p)
 		       "lexgate first: lexgate jobs.jsonl | broker";
 	if (schema == NULL || p->problem == NULL || p->policy == NULL)
 		return "a plan needs schema, policy, problem, code and plan";
+	verdict_read(&refusal, p->refusal);
+	if (p->refusal != NULL && refusal.kind != VERDICT_REJECT)
+		return "plan.refusal is no refusal";
 	return plan_check_work(p);
 }
 
@@ -54,7 +58,8 @@ put_rest(struct buf *b, const struct json *line)
 	const struct json *key;
 
 	JSON_FOREACH_MEMBER(key, line)
-		if (!json_streq(key, "id") && !json_streq(key, "show_code")) {
+		if (!json_streq(key, "id") && !json_streq(key, "show_code") &&
+		    !json_streq(key, "show_file")) {
 			json_put_comma(b);
 			buf_add(b, key->raw,
 			    (size_t)(key[1].raw + key[1].len - key->raw));
@@ -80,8 +85,8 @@ put_bad_job(struct buf *b, const struct plan *p, const char *why)
  * NULL, or why the line was replaced; that is good until the next call.
  */
 const char *
-plan_admit(struct buf *out, const char *text, size_t len, uint64_t number,
-    bool show_code)
+plan_admit(
+    struct buf *out, const char *text, size_t len, uint64_t number, int show)
 {
 	static struct json_doc doc;
 	static char why[256];
@@ -96,7 +101,8 @@ plan_admit(struct buf *out, const char *text, size_t len, uint64_t number,
 	if (p.id == NULL)
 		json_add_number(out, "id", (long long)number);
 	json_add_value(out, "id", p.id);
-	json_add_flag(out, "show_code", show_code || p.show_code);
+	json_add_flag(out, "show_code", show & SHOW_CODE || p.show_code);
+	json_add_flag(out, "show_file", show & SHOW_FILE || p.show_file);
 	if (complaint == NULL) {
 		put_rest(out, p.line);
 		return NULL;

@@ -19,6 +19,9 @@ limits_options(struct cli *cli, struct limits *l, struct list *passed)
 		    NUMBER(wall, 3 * DAY), .or_auto = true },
 		{ "memory", 'm', "MIB", "private memory of a prover or a judge",
 		    NUMBER(memory, TIB) },
+		{ "heartbeats", 0, "N",
+		    "the most that maxHeartbeats may be; 0 for any",
+		    .number = &l->heartbeats, .max = INT32_MAX, .key = true },
 		{ "threads", 0, "N", "threads of a prover or a judge",
 		    NUMBER(threads, 4096) },
 		{ "messages", 0, "MIB", "Lean's messages about a job",
@@ -64,10 +67,40 @@ limits_put_brief(struct buf *b, const struct limits *l, bool with_threads)
 	json_add_number(b, "memory", l->memory);
 	if (with_threads)
 		json_add_number(b, "threads", l->threads);
+	if (l->heartbeats > 0)
+		json_add_number(b, "heartbeats", l->heartbeats);
 	buf_putc(b, '}');
 }
 
-/* The same with every limit that can change a verdict, for a ledger. */
+/* The same, lowered to a job's own.  "limits" is broker's, or NULL. */
+void
+limits_put_job(
+    struct buf *b, const struct json *limits, const struct task_options *task)
+{
+	static const struct {
+		const char *name;
+		enum task_key key;
+	} own[] = { { "cpu", TASK_TIME }, { "memory", TASK_MEMORY },
+		{ "heartbeats", TASK_HEARTBEATS } };
+	double limit;
+	size_t i;
+
+	if (limits == NULL)
+		return;
+	json_open(b, "limits", '{');
+	for (i = 0; i < nitems(own); i++) {
+		limit = task_limit(task, own[i].key,
+		    json_real(json_get(limits, own[i].name), 0));
+		if (limit > 0) {
+			json_put_key(b, own[i].name);
+			buf_printf(b, "%.15g", limit);
+		}
+	}
+	json_put_member(b, limits, "threads");
+	buf_putc(b, '}');
+}
+
+/* Broker's, with every limit that can change a verdict, for a ledger. */
 void
 limits_put(struct buf *b, const struct limits *l)
 {
@@ -78,6 +111,8 @@ limits_put(struct buf *b, const struct limits *l)
 	json_add_number(b, "messages", l->messages);
 	json_add_number(b, "certificate", l->certificate);
 	json_add_number(b, "threads", l->threads);
+	if (l->heartbeats > 0)
+		json_add_number(b, "heartbeats", l->heartbeats);
 	buf_putc(b, '}');
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "cli/options.h"
+#include "format/task.h"
 
 #define DAY 86400LL
 #define TIB (1LL << 20) /* in MiB */
@@ -14,6 +15,7 @@ struct limits {
 	long long time;
 	long long wall; /* 0 until limits_settle() */
 	long long memory;
+	long long heartbeats; /* 0 for any */
 	long long messages;
 	long long certificate;
 	long long threads;
@@ -35,6 +37,8 @@ void limits_options(struct cli *, struct limits *, struct list *);
 void limits_settle(struct limits *);
 void limits_put_brief(struct buf *, const struct limits *, bool);
 void limits_put(struct buf *, const struct limits *);
+void limits_put_job(
+    struct buf *, const struct json *, const struct task_options *);
 void limits_put_budget(struct buf *, const struct json *);
 void limits_describe(struct buf *, const struct json *, size_t);
 bool limits_none_grown(const struct json *, const struct json *);

@@ -117,3 +117,30 @@ message_first_error(const struct json *list, struct buf *text)
 			return json_string(json_get(v, "data"), text) == 0;
 	return false;
 }
+
+/*
+ * Add an element of "sorries" to a list, with "withheld" in place of its goal
+ * unless that is NULL.  False if it is malformed.
+ */
+bool
+message_copy_sorry(struct buf *b, const struct json *v, const char *withheld)
+{
+	struct position end, pos;
+	struct buf goal = { 0 };
+
+	if (!read_position(&pos, json_get(v, "pos")) ||
+	    !read_position(&end, json_get(v, "endPos")) ||
+	    json_string(json_get(v, "goal"), &goal) == -1)
+		return false;
+	json_open(b, NULL, '{');
+	put_position(b, "pos", pos);
+	put_position(b, "endPos", end);
+	json_put_key(b, "goal");
+	if (withheld != NULL)
+		json_put_cstring(b, withheld);
+	else
+		put_text(b, goal.data, goal.len);
+	buf_putc(b, '}');
+	buf_free(&goal);
+	return true;
+}

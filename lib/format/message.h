@@ -23,6 +23,7 @@ struct message {
 void message_put(struct buf *, const struct message *);
 void message_say(struct buf *, const char *, const char *);
 bool message_read(struct message *, const struct json *, struct buf *);
+bool message_copy_sorry(struct buf *, const struct json *, const char *);
 bool message_first_error(const struct json *, struct buf *);
 
 #endif

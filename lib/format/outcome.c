@@ -113,6 +113,30 @@ outcome_read(struct outcome *o, const struct verdict *v)
 	return 0;
 }
 
+/*
+ * Make it the gate's refusal, with what was reported of the code.  Only a fault
+ * of the machine stands, since the report is then missing for no reason.
+ */
+void
+outcome_overrule(struct outcome *o, const struct json *refusal)
+{
+	struct buf messages = { 0 };
+	struct verdict v;
+
+	if (strcmp(buf_str(&o->reasons), "\"infrastructure\"") == 0)
+		return;
+	verdict_read(&v, refusal);
+	if (o->verdict != VERDICT_REJECT)
+		buf_reset(&o->details);
+	buf_reset(&o->reasons);
+	buf_reset(&o->axioms);
+	outcome_take(o, &v);
+	copy_messages(&messages, v.messages);
+	json_splice(&messages, &o->messages);
+	buf_free(&o->messages);
+	o->messages = messages;
+}
+
 /* Fill an empty outcome from another. */
 void
 outcome_copy(struct outcome *o, const struct outcome *from)

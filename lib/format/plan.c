@@ -36,7 +36,11 @@ plan_read(struct plan *p, const struct json *line)
 		.job = json_get_as(line, "job", JSON_OBJECT),
 		.self_stated = json_true(json_get(line, "self_stated")),
 		.show_code = json_true(json_get(line, "show_code")),
+		.show_file = json_true(json_get(line, "show_file")),
 		.work = work,
+		.resume = json_get_as(work, "resume", JSON_ARRAY),
+		.holes = json_get_as(work, "holes", JSON_STRING),
+		.refusal = json_get(work, "refusal"),
 		.imports = json_get(work, "imports"),
 		.header = json_get(work, "header"),
 		.statement = json_get(work, "statement"),
@@ -47,11 +51,11 @@ plan_read(struct plan *p, const struct json *line)
 		.meta_scan = json_true(json_get(work, "meta_scan")) };
 	if (!json_is(p->id, JSON_STRING) && !json_is(p->id, JSON_NUMBER))
 		p->id = NULL;
+	task_merge(&p->task, json_get(work, "task"));
 }
 
-/* Has the statement a "target", or a "hole"? */
-bool
-plan_has_role(const struct plan *p, const char *role)
+static bool
+has_role(const struct plan *p, const char *role)
 {
 	const struct json *piece;
 
@@ -59,6 +63,19 @@ plan_has_role(const struct plan *p, const char *role)
 		if (json_streq(json_get(piece, "role"), role))
 			return true;
 	return false;
+}
+
+/* Is the judge given the answer to some hole? */
+bool
+plan_has_key(const struct plan *p)
+{
+	const struct json *piece;
+	bool answers = false;
+
+	JSON_FOREACH(piece, p->statement)
+		answers |= json_true(json_get(piece, "answers"));
+	return (answers || has_role(p, "hole")) &&
+	    task_holes(&p->task) != HOLES_FREE;
 }
 
 /* Given no statement, the judge takes any theorem; that must be meant. */
@@ -71,7 +88,7 @@ has_statement(const struct plan *p)
 		if (json_get_as(piece, "text", JSON_STRING) == NULL)
 			return false;
 	return p->self_stated ? p->statement->count == 0 :
-				plan_has_role(p, "target");
+				has_role(p, "target");
 }
 
 static bool
@@ -104,6 +121,9 @@ plan_check_work(const struct plan *p)
 		}
 	if (!has_statement(p))
 		return "the statement is malformed, or has no target";
+	if (task_merge(
+		&(struct task_options){ 0 }, json_get(p->work, "task")) != NULL)
+		return "plan.task holds something that is no option";
 	JSON_FOREACH(step, p->steps)
 		if (!is_step(step, p->code->len))
 			return "a step is neither text nor a range of the code";
@@ -121,6 +141,7 @@ plan_hash_problem(const struct plan *p, char key[HASH_SIZE])
 	for (i = 0; i < nitems(members); i++)
 		if (!members[i].of_candidate)
 			hash_json(&h, json_get(p->work, members[i].name));
+	hash_json(&h, json_get(p->work, "task"));
 	hash_end(&h, key);
 }
 
@@ -133,4 +154,33 @@ plan_hash_work(struct hash *h, const struct plan *p)
 	hash_json(h, json_get(p->job, "answer"));
 	hash_json(h, p->code);
 	hash_json(h, p->work);
+}
+
+/* The Lean file that a prover elaborates, as a JSON string; null for none. */
+void
+plan_put_file(struct buf *b, const struct plan *p)
+{
+	struct buf code = { 0 }, file = { 0 };
+	const struct json *step;
+	long long from, to;
+
+	json_string(p->code, &code);
+	json_string(p->header, &file);
+	JSON_FOREACH(step, p->steps) {
+		from = json_number(
+		    json_get(step, "from"), 0, (long long)code.len, 0);
+		to = json_number(
+		    json_get(step, "to"), from, (long long)code.len, from);
+		if (file.len > 0 && file.data[file.len - 1] != '\n' &&
+		    (from == to || code.data[from] != '\n'))
+			buf_putc(&file, '\n');
+		json_string(json_get(step, "text"), &file);
+		buf_add(&file, buf_str(&code) + from, (size_t)(to - from));
+	}
+	if (p->work != NULL)
+		json_put_string(b, file.data, file.len);
+	else
+		buf_puts(b, "null");
+	buf_free(&code);
+	buf_free(&file);
 }

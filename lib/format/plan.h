@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #include "base/hash.h"
-#include "base/json.h"
+#include "format/task.h"
 
 #define PLAN_MAX (64 * MIB)	      /* no line from lexgate is longer */
 #define ADMITTED_MAX (PLAN_MAX + KIB) /* nor one from plan_admit() */
@@ -18,21 +18,29 @@ struct plan {
 	const struct json *id, *problem_id, *meta, *problem, *code;
 	const struct json *policy, *policy_hash, *policy_path;
 	const struct json *job; /* as it can be gated again */
-	bool self_stated, show_code;
+	bool self_stated, show_code, show_file;
 
 	const struct json *work; /* the member "plan"; a refusal has none */
 	const struct json *imports, *header, *statement, *steps;
+	const struct json *resume, *holes;
+	const struct json
+	    *refusal; /* the verdict, if only a report is wanted */
+	struct task_options task;
 	bool module, secret, runs_code, meta_scan;
 };
 
 /* plan.c */
 void plan_read(struct plan *, const struct json *);
 const char *plan_check_work(const struct plan *);
-bool plan_has_role(const struct plan *, const char *);
+bool plan_has_key(const struct plan *);
+void plan_put_file(struct buf *, const struct plan *);
 void plan_hash_problem(const struct plan *, char[HASH_SIZE]);
 void plan_hash_work(struct hash *, const struct plan *);
 
-/* admit.c */
-const char *plan_admit(struct buf *, const char *, size_t, uint64_t, bool);
+/* admit.c: what its verdict is to show. */
+#define SHOW_CODE 0x1
+#define SHOW_FILE 0x2
+
+const char *plan_admit(struct buf *, const char *, size_t, uint64_t, int);
 
 #endif

@@ -26,6 +26,7 @@ static const struct {
 	{ "bridge_failed", VERDICT_REJECT },
 	{ "kernel_recheck_failed", VERDICT_REJECT },
 	{ "kernel_bug_shape", VERDICT_REJECT },
+	{ "not_computable", VERDICT_REJECT },
 	{ "meta_decl", VERDICT_REJECT },
 	{ "audit_incomplete", VERDICT_REJECT },
 	{ "timeout", VERDICT_UNDECIDED },

@@ -8,6 +8,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "format/limits.h"
 #include "format/verdict.h"
 
 #define SELF_STATED \
@@ -30,6 +31,12 @@ static const struct {
 	enum json_type type;
 } details[] = {
 	{ "fault", JSON_STRING },
+	{ "holes", JSON_STRING },
+	{ "assumed", JSON_ARRAY },
+	{ "proved", JSON_STRING },
+	{ "sorries", JSON_ARRAY },
+	{ "declarations", JSON_ARRAY },
+	{ "auto_bound", JSON_ARRAY },
 };
 
 const char *
@@ -160,6 +167,10 @@ put_outcome(struct buf *b, const struct outcome *o, const struct plan *p)
 	buf_putc(b, ']');
 	if (p->show_code)
 		json_add_value_or_null(b, "code", p->code);
+	if (p->show_file) {
+		json_put_key(b, "file");
+		plan_put_file(b, p);
+	}
 	json_add_array(b, "axioms", &o->axioms);
 	json_splice(b, &o->details);
 }
@@ -200,9 +211,10 @@ verdict_put(struct buf *b, const struct plan *p, const struct outcome *o,
 	put_outcome(b, o, p);
 	json_add_value_or_null(b, "problem", p->problem);
 	json_add_value_or_null(b, "policy", p->policy);
+	json_add_value(b, "policy_hash", p->policy_hash);
 	json_put_member(b, setting, "jail");
 	json_put_member(b, setting, "pin");
-	json_put_member(b, setting, "limits");
+	limits_put_job(b, json_get(setting, "limits"), &p->task);
 	json_open(b, "ms", '{');
 	json_add_number(b, "queue", queue_ms);
 	put_times(b, o);

@@ -90,6 +90,7 @@ void outcome_fail(
     struct outcome *, const char *, const char *, const char *, const char *);
 void outcome_take(struct outcome *, const struct verdict *);
 int outcome_read(struct outcome *, const struct verdict *);
+void outcome_overrule(struct outcome *, const struct json *);
 void outcome_copy(struct outcome *, const struct outcome *);
 size_t outcome_size(const struct outcome *);
 void outcome_free(struct outcome *);

@@ -21,6 +21,11 @@ structure Note where
 /-- Whether a message is an error. -/
 def Note.isError (note : Note) : Bool := note.severity == "error"
 
+/-- A message about a text that begins on `line` of another. -/
+def Note.below (note : Note) (line : Nat) : Note :=
+  let move (pos : Position) : Position := ⟨pos.line + line - 1, pos.column⟩
+  { note with pos := move note.pos, endPos := note.endPos.map move }
+
 /-- Whether `word` occurs in `text`. -/
 def occursIn (word text : String) : Bool := (text.splitOn word).length > 1
 
@@ -73,6 +78,8 @@ structure Progress where
   failed : Bool := false
   /-- Whether any of it is a syntax error. -/
   unreadable : Bool := false
+  /-- The command at which a syntax error has stopped it, as far as that could be read. -/
+  stuck : Option Syntax := none
   /-- Whether `#exit` or a stray `import` has ended the file. -/
   exited : Bool := false
   /-- How many `example`s have been given names. -/
@@ -187,7 +194,7 @@ partial def Progress.run (progress : Progress) (mode : Mode) (input : Parser.Inp
     currNamespace := scope.currNamespace, openDecls := scope.openDecls } parser {}
   let unreadable := log.toList.any (·.severity matches .error)
   let progress ← Progress.log { progress with unreadable := progress.unreadable || unreadable } log.toList
-  if unreadable && !mode.thorough then return progress
+  if unreadable && !mode.thorough then return { progress with stuck := some stx }
   if stopped progress || isEnd stx then return progress
   (← progress.prefixed mode input parser stx).run mode input next
 

@@ -21,6 +21,8 @@ structure Item where
   pieces : Array Piece
   /-- What is offered. -/
   offer : Offer
+  /-- What is asked. -/
+  task : TaskOptions := {}
 
 /-- A theorem that must be accepted. -/
 private def valid (name signature proof : String) (helpers := "") (header := "") : Item := {
@@ -77,6 +79,27 @@ private def cheats : List Item := [
     pieces := #[{ text := "instance i : C := sorry", role := .target }] ++ claiming "t : C.p"
     offer := .code "instance i : C := ⟨True⟩\ntheorem t : C.p := trivial" },
   { name := "no theorem", expected := ["target_missing"], pieces := #[], offer := .code "def d := 1" }]
+
+/-- A proof and a cheat for each option. -/
+private def tasks : List Item :=
+  let ask (name expected : String) (task : TaskOptions) (pieces : Array Piece) (code : String) (header := "") : Item :=
+    { name, expected := [expected], task, pieces, offer := .code code, header }
+  let linear := #[{ text := "abbrev a (n : Nat) : Nat := 2 * n + 2", role := .hole }] ++ claiming "t : 0 < a 1"
+  let program := #[{ text := "def a : Nat := sorry", role := .hole, isProgram := true }] ++ claiming "t : a = a"
+  let filled (value : String) := s!"abbrev a (n : Nat) : Nat := {value}\ntheorem t : 0 < a 1 := by decide"
+  [ ask "a found answer" "accept" { holes := .find } linear (filled "2 + 2 * n"),
+    ask "an answer in other words" "answer_mismatch" { holes := .find } linear (filled "2 * n + 2 ^ 1"),
+    ask "another answer" "answer_mismatch" { holes := .find } linear (filled "2 * n + 3"),
+    ask "a program that is asked for" "accept" { holes := .free } program "def a : Nat := 1\ntheorem t : a = a := rfl",
+    ask "a choice for a program" "not_computable" { holes := .free } program
+      "noncomputable def a : Nat := Classical.choose (⟨0, rfl⟩ : ∃ n : Nat, n = n)\ntheorem t : a = a := rfl",
+    ask "a disproof" "accept" { goal := .either } (claiming "t : 1 = 2") "theorem t.disproof : ¬1 = 2 := by decide",
+    ask "a disproof of something else" "bridge_failed" { goal := .either } (claiming "t : 1 = 1")
+      "theorem t.disproof : ¬1 = 2 := by decide",
+    ask "an assumption" "accept" { assume := ["h"] } (claiming "t : 1 = 2") "theorem t : 1 = 2 := by exact h"
+      (header := "axiom h : 1 = 2"),
+    ask "another assumption" "axiom:k" { assume := ["h"] } (claiming "t : 1 = 2") "theorem t : 1 = 2 := by exact k"
+      (header := "axiom h : 1 = 2\naxiom k : 1 = 2") ]
 
 /-- A constant with no universes. -/
 private def named (name : Name) : Expr := .const name []
@@ -138,8 +161,8 @@ private def forgeries : List Item :=
 /-- Sits the exam, printing a line for each question. Gives whether it was passed. -/
 def sit : SessionM Bool := do
   let mut passed := true
-  for item in proofs ++ cheats ++ forgeries do
-    let got ← try trial item.header item.pieces item.offer catch fault => pure (toString fault)
+  for item in proofs ++ cheats ++ tasks ++ forgeries do
+    let got ← try trial item.header item.pieces item.offer (task := item.task) catch fault => pure (toString fault)
     if item.expected.any (got.startsWith ·) then IO.println s!"ok {item.name}"
     else
       passed := false

@@ -15,21 +15,21 @@ private partial def borrowBinders (theirs ours : Expr) (fuel := 12) : Expr :=
   | fuel + 1, .app f a, .app g b => .app (borrowBinders f g fuel) (borrowBinders a b fuel)
   | _, _, _ => theirs
 
-/-- A term as Lean prints it, and with `verbose` with its numerals' types and its hidden arguments. -/
-private def printed (env : Environment) (e : Expr) (verbose : Bool) : IO String :=
-  let opts : Options := (({} : Options).setBool `pp.explicit verbose).setBool `pp.universes verbose
+/-- A term as Lean prints it, with these options on. -/
+def printed (env : Environment) (e : Expr) (options : List Name := []) : IO String :=
+  let opts : Options := options.foldl (·.setBool · true) {}
   (MessageData.withContext { env, mctx := {}, lctx := {}, opts } (.ofExpr e)).toString
 
-/-- What to say of a refusal. A statement with a hole is never shown: it could hold the answer. -/
+/-- What to say of a refusal. A statement with a key is never shown. -/
 def explain (problem : Problem) (case : Case) (refusal : Refusal) : IO String := do
   let some (ours, theirs) := refusal.statements | return refusal.detail
-  unless problem.holes.isEmpty do return refusal.detail
+  if problem.hasKey then return refusal.detail
   let original (name : Name) := name.replacePrefix (.str `_proofgate.candidate case.nonce) .anonymous
   let theirs := borrowBinders (renameIn original theirs) ours
-  for verbose in [false, true] do
-    let (wanted, found) := (← printed problem.env ours verbose, ← printed problem.env theirs verbose)
+  for options in [[], [`pp.explicit, `pp.universes]] do
+    let (wanted, found) := (← printed problem.env ours options, ← printed problem.env theirs options)
     if wanted != found then return s!"{refusal.detail}\nproblem: {wanted}\nproved:  {found}"
-  return s!"{refusal.detail}\nboth read: {← printed problem.env ours false}\n\
+  return s!"{refusal.detail}\nboth read: {← printed problem.env ours}\n\
     but a name in it means something that the candidate declared"
 
 end Proofgate

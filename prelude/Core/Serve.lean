@@ -33,7 +33,7 @@ structure Channel where
 private def servePrepare (request : Json) : SessionM Reply := do
   let statement : Option (Array Json) ← field? request "statement"
   let pieces ← (statement.mapM (·.mapM piece) : IO _)
-  match ← (prepare (← field request "cmd") pieces).run with
+  match ← (prepare (← field request "cmd") pieces (← task (request.getObjValD "task"))).run with
   | .ok prepared => return [("env", toJson prepared.id), ("valid", toJson true)]
   | .error notes => return [("env", toJson (← freshEnv)), ("valid", toJson false)] ++ messages notes
 
@@ -45,18 +45,30 @@ private def preparedFor (request : Json) : SessionM Prepared := do
 
 /-- Runs a candidate. -/
 private def serveProve (request : Json) : SessionM Reply := do
-  let (result, notes) ← prove (← get).engine (← preparedFor request).header (← attempt request)
-  return outcome result ++ messages notes
+  return proved (← prove (← get).engine (← preparedFor request).header (← attempt request))
 
-/-- Judges a certificate. -/
+/-- The judge's part of a report, if the request has the prover's. -/
+private def serveReport (request : Json) (library : Library) (problem : Problem) : SessionM Reply := do
+  let some (written : Array Json) ← field? request "written" | return []
+  let claims ← (written.mapM fun json => return (← field json "constant", ← flag json "failed") : IO _)
+  let found := match ← remembering library.memo (statuses (← get).lacks problem (← case request) claims) with
+    | .ok found => found
+    | .error _ => written.map fun _ => .error
+  let listed ← ((written.toList.zip found.toList).mapM fun (json, status) => declaration json status : IO _)
+  return ("declarations", toJson listed.toArray) ::
+    if problem.task.goal == .statement then [("auto_bound", nameList problem.autoBound)] else []
+
+/-- Judges a certificate. One that is `refused` already only gets its report. -/
 private def serveJudge (request : Json) : SessionM Reply := do
   let prepared ← preparedFor request
   let some problem := prepared.problem | decline "That environment has no statement."
+  let report ← serveReport request prepared.library problem
+  if ← flag request "refused" then return ruling "reject" #["sorry"] #[] #[] ++ report
   let asked ← case request
-  match ← remembering prepared.library.memo (audit (← get).lacks problem asked) with
-  | .ok axioms => return ruling "accept" #[] axioms #[]
+  match ← decideCase (← get).lacks prepared.library problem asked with
+  | .ok approved => return ruling "accept" #[] approved.axioms #[] ++ approval problem.task approved ++ report
   | .error refusal =>
-    return ruling "reject" refusal.reasons refusal.axioms #[{ text := ← explain problem asked refusal }]
+    return ruling "reject" refusal.reasons refusal.axioms #[{ text := ← explain problem asked refusal }] ++ report
 
 /-- Chooses by a request's keys. -/
 private def dispatch (channel : Channel) (duty : Duty) (request : Json) : SessionM Reply := do

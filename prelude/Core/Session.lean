@@ -1,4 +1,4 @@
-import Core.Engine
+import Core.Equality
 import Core.Judge.Pose
 import Spelling.Modules
 
@@ -28,6 +28,8 @@ structure Prepared where
   text : String
   /-- The statement, if it was prepared for a judge. -/
   pieces : Option (Array Piece)
+  /-- What is asked of it. -/
+  task : TaskOptions
   /-- Its imports. -/
   library : Library
   /-- The state after the header. -/
@@ -107,11 +109,11 @@ Poses a problem after its header. A `module` is elaborated with its imports'
 proofs hidden, and the kernel must see them; so its header is not part of the
 kernel's base, and what a proof uses of it is replayed.
 -/
-private def problemOf (library : Library) (header : Command.State) (pieces : Array Piece) :
+private def problemOf (library : Library) (header : Command.State) (task : TaskOptions) (pieces : Array Piece) :
     ExceptT (Array Note) SessionM Problem := do
   let engine := (← get).engine
   let some imports := library.whole | throw #[{ text := "these imports were not loaded for a judge" }]
-  let blank : Problem := { env := header.env, imports, base := .of header.env, limits := engine.limits header }
+  let blank : Problem := { env := header.env, imports, base := .of header.env, limits := engine.limits header, task }
   let blank := if !library.isModule then blank else
     { blank with base := imports, own := Decl.since (.of library.state.env) blank.base }
   match ← pose { elaborate := engine.elaborate, header, blank, memo := library.memo } pieces with
@@ -119,15 +121,26 @@ private def problemOf (library : Library) (header : Command.State) (pieces : Arr
   | .error notes => throw notes
 
 /-- Readies a header for a prover or, with `pieces`, a problem for a judge. -/
-def prepare (text : String) (pieces : Option (Array Piece)) : ExceptT (Array Note) SessionM Prepared := do
-  let prepared ← match (← get).prepared.find? fun p => p.text == text && p.pieces == pieces with
+def prepare (text : String) (pieces : Option (Array Piece)) (task : TaskOptions := {}) :
+    ExceptT (Array Note) SessionM Prepared := do
+  let prepared ← match (← get).prepared.find? fun p => p.text == text && p.pieces == pieces && p.task == task with
     | some prepared => pure prepared
     | none => do
       let (library, header) ← headerOf text pieces.isSome
-      let problem ← pieces.mapM (problemOf library header)
-      pure { id := ← freshEnv, text, pieces, library, header, problem : Prepared }
+      let problem ← pieces.mapM (problemOf library header task)
+      pure { id := ← freshEnv, text, pieces, task, library, header, problem : Prepared }
   modify fun s => { s with
     prepared := (prepared :: s.prepared.filter (·.id != prepared.id)).take preparedMax }
   return prepared
+
+/-- Has the judge decide a case, with any proofs that can be found that its fillings equal their keys. -/
+partial def decideCase (lacks : Shapes.Lacks) (library : Library) (problem : Problem) (case : Case) :
+    SessionM (Except Refusal Approval) := do
+  let result ← remembering library.memo (audit lacks problem case)
+  let .error { unequal := some (hole, env), .. } := result | return result
+  if case.evidence.any (·.name == evidenceName hole) then return result
+  let found ← Equality.search (← get).engine library.state problem env hole
+  unless found.any (·.name == evidenceName hole) do return result
+  decideCase lacks library problem { case with evidence := case.evidence ++ found }
 
 end Proofgate

@@ -24,8 +24,9 @@ What becomes of an offer, with every guard and scan on: `accept`, `invalid` for
 a problem that cannot be posed, or a reason code; and then what was said.
 Without `judged`, the trial ends with the prover, at `certified`.
 -/
-def trial (header : String) (pieces : Array Piece) (offer : Offer) (judged := true) : SessionM String := do
-  let prepared ← match ← (prepare header (if judged then some pieces else none)).run with
+def trial (header : String) (pieces : Array Piece) (offer : Offer) (judged := true) (task : TaskOptions := {}) :
+    SessionM String := do
+  let prepared ← match ← (prepare header (if judged then some pieces else none) task).run with
     | .ok prepared => pure prepared
     | .error notes => return "invalid" ++ linesOf notes
   let (certificate, deferred) ← match offer with
@@ -35,12 +36,12 @@ def trial (header : String) (pieces : Array Piece) (offer : Offer) (judged := tr
       pure (certificate, deferred)
     | .code code => do
       match ← prove (← get).engine prepared.header { code, steps := #[.code 0 code.toUTF8.size true] } with
-      | (.certified certificate deferred, _) => pure (certificate, deferred)
-      | (.admitted, _) => return "sorry"
-      | (.failed, notes) => return "compile_error" ++ linesOf notes
+      | { outcome := .certified, certificate, deferred, .. } => pure (certificate.getD "", deferred)
+      | { outcome := .admitted, .. } => return "sorry"
+      | { notes, .. } => return "compile_error" ++ linesOf notes
   let some problem := prepared.problem | return "certified"
   let asked : Case := { certificate, deferred, nonce := "", metaScan := true }
-  match ← remembering prepared.library.memo (audit (fun _ => true) problem asked) with
+  match ← decideCase (fun _ => true) prepared.library problem asked with
   | .ok _ => return "accept"
   | .error refusal => return s!"{refusal.reasons.toList.head!}\n{refusal.detail}"
 

@@ -1,5 +1,5 @@
-import Core.Judge.Audit
 import Core.Judge.Pose
+import Core.Judge.Status
 import Core.Prove
 
 /-! The JSON of requests and replies. -/
@@ -38,7 +38,20 @@ def piece (json : Json) : IO Piece := do
     | other => decline s!"Unknown role \"{other}\"."
   return {
     text := ← field json "text", role, isExample := ← flag json "example"
-    fromComment := ← flag json "comment", unfilled := ← field? json "open" }
+    fromComment := ← flag json "comment", unfilled := ← field? json "open"
+    hasAnswers := ← flag json "answers", isProgram := ← flag json "program", line := (← field? json "line").getD 1 }
+
+/-- The member `task`, which may be null. -/
+def task (json : Json) : IO TaskOptions := do
+  let choice {α} (key : String) (values : List (String × α)) (absent : α) : IO α := do
+    let some (word : String) ← field? json key | return absent
+    let some (_, value) := values.find? (·.1 == word) | decline s!"Unknown {key} \"{word}\"."
+    return value
+  let names (key : String) : IO (List String) := return ((← field? json key).getD (#[] : Array String)).toList
+  return {
+    holes := ← choice "holes" [("given", .given), ("find", .find), ("free", .free)] .given
+    goal := ← choice "goal" [("prove", .prove), ("disprove", .disprove), ("either", .either), ("statement", .statement)] .prove
+    targets := ← names "targets", assume := ← names "assume" }
 
 /-- An element of `steps`. -/
 def step (json : Json) : IO Step := do
@@ -50,7 +63,9 @@ def attempt (request : Json) : IO Attempt := do
   let steps : Array Json ← field request "steps"
   return {
     code := ← field request "cmd", steps := ← steps.mapM step
-    plain := ← flag request "plain", allErrors := ← flag request "allErrors" }
+    plain := ← flag request "plain", allErrors := ← flag request "allErrors"
+    report := ← flag request "report", resume := (← field? request "resume").getD #[]
+    heartbeats := (← field? request "heartbeats").getD 0 }
 
 /-- A request to the judge. -/
 def case (request : Json) : IO Case := return {
@@ -77,12 +92,41 @@ def list (key : String) (items : Array Json) : Reply :=
 /-- The member `messages`. -/
 def messages (notes : Array Note) : Reply := list "messages" (notes.map message)
 
-/-- The prover's reply, less its messages. -/
-def outcome : Outcome → Reply
-  | .failed => [("outcome", toJson "compile_error")]
-  | .admitted => [("outcome", toJson "sorry")]
-  | .certified certificate deferred =>
-    [("outcome", toJson "certificate"), ("certificate", toJson certificate), ("deferred", toJson deferred)]
+/-- The members of an element of `sorries`. -/
+def sorryMembers (found : Sorry) : Reply :=
+  [("pos", position found.pos), ("endPos", position found.endPos), ("goal", toJson found.goal)]
+
+/-- The members of a report, as the prover gives them. -/
+private def reportMembers (report : Report) : Reply := [
+  ("sorries", toJson (report.sorries.map fun found => Json.mkObj (sorryMembers found))),
+  ("written", toJson <| report.written.map fun written => Json.mkObj [
+    ("constant", toJson (toString written.name)), ("name", toJson (toString (shown written.name))),
+    ("line", toJson written.pos.line), ("column", toJson written.pos.column), ("failed", toJson written.failed)])]
+
+/-- The prover's reply. -/
+def proved (result : Proved) : Reply :=
+  let word := match result.outcome with | .failed => "compile_error" | .admitted => "sorry" | .certified => "certificate"
+  let offer (certificate : String) := [("certificate", toJson certificate), ("deferred", toJson result.deferred)]
+  ("outcome", toJson word) :: (result.certificate.map offer).getD [] ++ (result.report.map reportMembers).getD [] ++
+    messages result.notes
+
+/-- Names, as they are written. -/
+def nameList (names : Array Name) : Json := toJson (names.map fun name => toString (shown name))
+
+/-- An element of `declarations`, from one of the prover's `written`. -/
+def declaration (written : Json) (status : Status) : IO Json := do
+  let (word, more) := match status with
+    | .proved => ("proved", [])
+    | .error => ("error", [])
+    | .admitted => ("sorry", [])
+    | .depends culprits => ("depends", [("on", nameList culprits)])
+  return Json.mkObj <| [("name", toJson (← field written "name" : String)),
+    ("pos", position ⟨← field written "line", ← field written "column"⟩), ("status", toJson word)] ++ more
+
+/-- What the judge adds to an accept. -/
+def approval (task : TaskOptions) (approved : Approval) : Reply :=
+  (if task.assume matches [] then [] else [("assumed", nameList approved.assumed)]) ++
+    if task.goal == .prove then [] else [("proved", toJson (if approved.negation then "negation" else "statement"))]
 
 /-- The judge's reply. -/
 def ruling (verdict : String) (reasons : Array String) (axioms : Array Name) (notes : Array Note) : Reply :=

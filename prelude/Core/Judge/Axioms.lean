@@ -22,6 +22,11 @@ structure World where
   base : KernelEnv
   /-- The part of `base` that was imported. -/
   imports : KernelEnv
+  /-- The problem's own constants that count as axioms, and that a proof may use. -/
+  assumed : Array Name
+
+/-- Whether a proof may rest on this axiom. -/
+def World.allows (world : World) (name : Name) : Bool := allowedAxioms.contains name || world.assumed.contains name
 
 /-- A walk in progress. -/
 structure Walk where
@@ -46,6 +51,9 @@ def remembering (memo : IO.Ref AxiomMemo) (action : WalkM α) : IO (Except Refus
   | .ok value walk => memo.set walk.imported; return .ok value
   | .error refusal walk => memo.set walk.imported; return .error refusal
 
+/-- Takes the declarations that the walk has reached since this was last done. -/
+def takeReached : WalkM (Array Decl) := modifyGet fun walk => (walk.order, { walk with order := #[] })
+
 /-- Adds the members of `b` to `a`. There are seldom more than three. -/
 def union (a b : Array Name) : Array Name :=
   if a.isEmpty then b else b.foldl (fun a name => if a.contains name then a else a.push name) a
@@ -63,6 +71,7 @@ partial def axiomsUnder (world : World) (name : Name) (inside : NameSet := {}) :
   if pending.isNone && world.base.at? name matches some (.quotInfo _) then return #[]
   let some decl := pending <|> (world.base.at? name >>= Decl.of? world.base)
     | refuse "audit_incomplete" s!"{name} is used and never declared"
+  let decl := if world.assumed.contains name then (decl.signature?.map Decl.assuming).getD decl else decl
   unless decl.isSafe do refuse "kernel_recheck_failed" s!"{name} is unsafe or partial"
   if inside.contains name then refuse "kernel_recheck_failed" s!"{name} depends on itself"
   let inside := inside.insert name

@@ -52,10 +52,45 @@ def bridge (renamed : Renamed) (table : Table) (target : Target) : Except Refusa
     | _, _ => refuse "not_theorem" s!"{name} is not what the problem declares it as"
   return (if target.isTheorem then Decl.proving else Decl.defining) target.val (instanceFor theirs target.val)
 
+/-- The name of the claim that a target is false. -/
+def disproofName : Name := `_proofgate.disproof
+
 /--
-`∀ p, p answer → p filling`, proved by the identity: the kernel accepts it only
-if it finds the two equal. There is none if the certificate has no filling of
-its own, for then the hole's name means the answer.
+The negation of a target's whole type, proved by the candidate's `NAME.disproof`
+if it has one. To fail in any universes is to fail, so the candidate chooses them.
+-/
+def disproof? (renamed : Renamed) (target : Target) : Option (Decl × ConstantVal) := do
+  let decl ← renamed.decls.find? fun decl => shown (renamed.original decl.name) == .str (shown target.val.name) "disproof"
+  let .thmDecl val := decl.kernel | none
+  let theirs := val.toConstantVal
+  let denied := match theirs.type with | .app _ claim | .forallE _ claim _ _ => claim | other => other
+  let .const _ levels := instanceFor target.val { theirs with type := denied } | none
+  let type := Expr.app (.const `Not []) (target.val.type.instantiateLevelParams target.val.levelParams levels)
+  return (.proving { theirs with name := disproofName, type } (.const theirs.name (theirs.levelParams.map .param)), theirs)
+
+/-- The name that a proof has, if one was found, that a hole's filling equals its key. -/
+def evidenceName (hole : Name) : Name := under `_proofgate.equal hole
+
+/--
+`∀ p, p key → p filling`. With no other `proof` it is proved by the identity,
+which the kernel accepts only if it finds the two equal.
+-/
+private def equality (name : Name) (hole : ConstantVal) (key filling : Expr) (proof : Option Expr := none) : Decl :=
+  let predicate := Expr.forallE `x hole.type (.sort .zero) .default
+  let ofKey := Expr.app (.bvar 0) key
+  let type := Expr.forallE `p predicate (.forallE `h ofKey (.app (.bvar 1) filling) .default) .default
+  .proving { name, levelParams := hole.levelParams, type } <|
+    proof.getD (.lam `p predicate (.lam `h ofKey (.bvar 0) .default) .default)
+
+/-- That a hole, which the candidate had to fill, equals its key. -/
+def foundCheck (table : Table) (hole : ConstantVal) : Decl :=
+  let levels := hole.levelParams.map Level.param
+  equality (under `_proofgate.found hole.name) hole (.const (under keyRoot hole.name) levels) (.const hole.name levels) <|
+    (table.at? (evidenceName hole.name)).map (.const ·.name [])
+
+/--
+That a filling equals the key. There is no such claim if the certificate has no
+filling of its own, for then the hole's name means the key.
 -/
 def answerCheck (renamed : Renamed) (table : Table) (name : Name) (hole : ConstantVal) :
     Except Refusal (Option Decl) := do
@@ -63,11 +98,6 @@ def answerCheck (renamed : Renamed) (table : Table) (name : Name) (hole : Consta
   let theirs ← match decl.kernel with
     | .defnDecl val | .thmDecl val => pure val.toConstantVal
     | _ => refuse "answer_mismatch" s!"{hole.name} is not a definition"
-  let predicate := Expr.forallE `x hole.type (.sort .zero) .default
-  let ofAnswer := Expr.app (.bvar 0) (.const hole.name (hole.levelParams.map .param))
-  let ofFilling := Expr.app (.bvar 1) (instanceFor theirs hole)
-  let type := Expr.forallE `p predicate (.forallE `h ofAnswer ofFilling .default) .default
-  return some <| .proving { name, levelParams := hole.levelParams, type } <|
-    .lam `p predicate (.lam `h ofAnswer (.bvar 0) .default) .default
+  return some (equality name hole (.const hole.name (hole.levelParams.map .param)) (instanceFor theirs hole))
 
 end Proofgate

@@ -16,7 +16,12 @@ structure Refusal where
   axioms : Array Name := #[]
   /-- If a bridge failed: the problem's statement, and the one that was proved. -/
   statements : Option (Expr × Expr) := none
+  /-- If the kernel saw no filling equal its key: the hole, and an environment that has both. -/
+  unequal : Option (Name × KernelEnv) := none
   deriving Inhabited
+
+/-- A name as it is written, though it be private. -/
+def shown (name : Name) : Name := (privateToUserName? name).getD name
 
 /-- Refuses for one reason. -/
 def refuse [MonadExcept Refusal m] (reason detail : String) : m α :=

@@ -16,7 +16,7 @@ Which of `metaRoots` a constant falls under. Only Lean's own definitions count:
 libraries keep lemmas and classes for their tactics' proofs in `Lean.Meta`.
 -/
 private def metaRoot? (problem : Problem) (name : Name) : Option Name := do
-  let root ← metaRoots.find? (·.isPrefixOf ((privateToUserName? name).getD name))
+  let root ← metaRoots.find? (·.isPrefixOf (shown name))
   let origin ← problem.env.header.moduleNames[(← problem.env.getModuleIdxFor? name).toNat]?
   if problem.imports.at? name matches some (.thmInfo _) then none
   if [`Init, `Std, `Lean].any (·.isPrefixOf origin) then some root else none

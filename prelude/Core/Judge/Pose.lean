@@ -1,4 +1,5 @@
 import Core.Judge.Checks
+import Core.Judge.Inline
 
 /-! Elaborates a problem's text, which is trusted, into a `Problem`. -/
 
@@ -11,7 +12,7 @@ inductive Role
   | context
   /-- A declaration to be proved. -/
   | target
-  /-- An answer hole, filled with the true answer. -/
+  /-- A hole, filled with its key if it has one. -/
   | hole
   deriving BEq
 
@@ -27,6 +28,12 @@ structure Piece where
   fromComment : Bool := false
   /-- The text with no answer, if it is a hole only where a statement depends on its value. -/
   unfilled : Option String := none
+  /-- Whether its signature has answers, each marked as `Inline` expects. -/
+  hasAnswers : Bool := false
+  /-- Whether the candidate must fill it with a program. -/
+  isProgram : Bool := false
+  /-- The problem's line on which it begins. -/
+  line : Nat := 1
   deriving BEq
 
 /-- Where the posing of a problem starts. -/
@@ -62,15 +69,65 @@ private def principal (before after : Environment) : Option Target := do
 /-- What to say in place of Lean's messages, once `holes` have been filled. -/
 private def withheld (holes : Array Piece) : Array Note :=
   let source := if holes.any (·.fromComment) then
-    " (the comment on the line after the hole was taken as the answer)" else ""
+    " (the comment on the line after the hole was taken as the answer; holes=free takes none)" else ""
   #[{ text := s!"the statement or its answer does not elaborate{source}; \
-    Lean's message is withheld, since it might quote the answer" }]
+    Lean's message is withheld, since it might quote the answer", pos := ⟨holes.foldl (fun _ hole => hole.line) 1, 0⟩ }]
 
 /-- The problem with all that `env` declares after the header. -/
 private def Problem.upTo (problem : Problem) (setting : Setting) (env : Environment) : Problem :=
   let isTarget (decl : Decl) := problem.targets.any (·.val.name == decl.name)
   let later := (Decl.since (.of setting.header.env) (.of env)).filter (!isTarget ·)
-  { problem with env, own := setting.blank.own ++ later : Problem }.unshadow
+  let assumed := (KernelEnv.of env).added.filterMap fun info =>
+    if (info matches .axiomInfo _ | .thmInfo _) && problem.task.assume.contains (toString (shown info.name))
+    then some info.name else none
+  { problem with env, own := problem.own ++ later, assumed : Problem }.unshadow
+
+/-- Adds a hole. Under `free` it is the candidate's to choose, and its text is only a stub. -/
+private def Problem.addHole (problem : Problem) (hole : Target) : Problem :=
+  if problem.task.holes == .free then { problem with targets := problem.targets.push { hole with isHole := true } }
+  else { problem with holes := problem.holes.push hole.val }
+
+/-- Adds a target, after a hole for each answer in its signature. -/
+private def Problem.addTarget (problem : Problem) (target : Target) (hasAnswers : Bool) : Problem :=
+  let (type, keys) : Expr × Array Decl :=
+    if hasAnswers then Inline.lift target.val [] target.val.type #[] else (target.val.type, #[])
+  let holes := keys.filterMap (·.signature?)
+  let problem := holes.foldl (·.addHole { val := ·, isTheorem := false, isUnique := false }) problem
+  let isFree := problem.task.holes == .free
+  { problem with
+    own := if isFree then problem.own else problem.own ++ keys
+    inline := problem.inline ++ holes
+    targets := problem.targets.push { target with val := { target.val with type }, isHole := isFree && !target.isTheorem } }
+
+/-- The implicit variables at the start of a type that none of `written` binds. -/
+private partial def autoBoundIn (written : Array Syntax) : Expr → Array Name
+  | .forallE name _ body kind =>
+    let isBinder (stx : Syntax) := [`Lean.Parser.Term.implicitBinder, `Lean.Parser.Term.explicitBinder].any stx.isOfKind
+    let bound := written.any (anyNode · fun stx => isBinder stx && stx[1].getArgs.any (·.getId == name))
+    let rest := autoBoundIn written body
+    if kind matches .implicit && name matches .str .anonymous _ && !bound then #[name] ++ rest else rest
+  | _ => #[]
+
+/-- Declares `Inline.marker`, in the first way that this Lean and this file allow. -/
+private def withMarker (setting : Setting) : IO Command.State := do
+  let declare (modifier : String) := Progress.run { state := setting.header } { elaborate := setting.elaborate } <|
+    inputOf s!"{modifier}def _root_.{Inline.marker}.\{proofgate_u} \{α : Sort proofgate_u} (a : α) : α := a"
+  let first ← declare "public "
+  return (← if first.failed then declare "" else pure first).state
+
+/-- Why a problem does not fit its options, if it does not. -/
+private def Problem.misfit? (problem : Problem) : Option String := Id.run do
+  let task := problem.task
+  let has (names : Array Name) (name : String) := names.any fun own => toString (shown own) == name
+  let targets := problem.targets.map (·.val.name)
+  if let some name := task.targets.find? (!has targets ·) then
+    return s!"targets: the problem has no target {name}; give its full name"
+  if let some name := task.assume.find? fun name => !has problem.assumed name || has targets name then
+    return s!"assume: the problem has no axiom or theorem {name} that is not a target; give its full name"
+  if task.goal == .disprove || task.goal == .either then
+    unless problem.targets.size == 1 && !problem.targets.any (!·.isTheorem) do
+      return "only one theorem can be disproved, with no hole for the candidate to fill; name it with targets="
+  return none
 
 /-- Whether the errors of a piece of context leave the problem valid. -/
 private def excusable (setting : Setting) (problem : Problem) (earlier : Array Syntax) (before : Environment)
@@ -81,44 +138,51 @@ private def excusable (setting : Setting) (problem : Problem) (earlier : Array S
 
 /-- Elaborates the pieces, each in the role that it has. -/
 private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Failure IO Problem := do
-  let fail {α} (text : String) (suspect : Option Nat) : ExceptT Failure IO α :=
-    throw { notes := #[{ text }], suspect }
+  let fail {α} (text : String) (place suspect : Option Nat) : ExceptT Failure IO α :=
+    throw { notes := #[{ text, pos := ⟨((place >>= (pieces[·]?)).map (·.line)).getD 1, 0⟩ }], suspect }
   let mut problem := setting.blank
-  let mut progress : Progress := { state := setting.header }
-  let mut holes : Array Piece := #[]
-  let mut places : Array Nat := #[] -- the piece that each target came from
+  let mut progress : Progress :=
+    { state := ← if pieces.any (·.hasAnswers) then withMarker setting else pure setting.header }
+  let mut keyed : Array Piece := #[]
+  let mut places : Array (Name × Nat) := #[] -- the piece that each target and hole came from
   let mut suspect : Option Nat := none
   let mut targetCommands : Array Syntax := #[]
   let mut number := 0
   for piece in pieces do
     let before := progress.state
-    if piece.role == .hole then holes := holes.push piece
+    if (piece.role == .hole || piece.hasAnswers) && problem.task.holes != .free then keyed := keyed.push piece
     progress ← Progress.run
       { state := modifyOptions before (·.setBool `warn.sorry false)
         examples := progress.examples, exited := progress.exited }
       { elaborate := setting.elaborate, nameExamples := piece.isExample, allErrors := true } (inputOf piece.text)
     if progress.notes.any fun note => note.isError && !note.isSorry then
       unless piece.role == .context && (← excusable setting problem targetCommands before.env progress) do
-        throw { notes := if holes.isEmpty then progress.notes else withheld holes, suspect }
+        throw { notes := if keyed.isEmpty then progress.notes.map (·.below piece.line) else withheld keyed, suspect }
     unless piece.role == .context do
       let some target := principal before.env progress.state.env
-        | fail "a target of the problem declares no theorem or definition" none
-      if piece.role == .hole then problem := { problem with holes := problem.holes.push target.val }
-      else
-        problem := { problem with targets := problem.targets.push target }
-        places := places.push number
-        targetCommands := targetCommands ++ progress.commands
-        if piece.unfilled.isSome && !target.isUnique then suspect := some number
+        | fail "a target of the problem declares no theorem or definition" number none
+      let target := { target with isProgram := piece.isProgram }
+      problem := if piece.role == .hole then problem.addHole target else problem.addTarget target piece.hasAnswers
+      let written := progress.commands ++ (scopeOf before).varDecls.map (·.raw)
+      problem := { problem with autoBound := union problem.autoBound (autoBoundIn written target.val.type) }
+      places := places.push (target.val.name, number)
+      if piece.role == .target || problem.task.holes == .free then targetCommands := targetCommands ++ progress.commands
+      if piece.role == .target && piece.unfilled.isSome && !target.isUnique then suspect := some number
     number := number + 1
-  if problem.targets.isEmpty && !pieces.isEmpty then fail "the problem has no target" none
+  if problem.targets.isEmpty && !pieces.isEmpty then fail "the problem has no target" none none
   let posed := problem.upTo setting progress.state.env
+  let placeOf (name : Name) := (places.find? fun (own, _) => own == name || under shadowRoot own == name).map (·.2)
+  let finished := if problem.task.holes == .find then posed.hideKeys else posed
+  if let some why := finished.misfit? then fail why none none
   match ← remembering setting.memo posed.flaw? with
-  | .ok none => return posed
-  | .ok (some (.choice target detail)) => fail detail places[target]?
-  | .ok (some (.unwinnable detail)) => fail detail none
+  | .ok none => return finished
+  | .ok (some (.choice target detail)) =>
+    let place := posed.targets[target]? >>= (placeOf ·.val.name)
+    fail detail place place
+  | .ok (some (.unwinnable name detail)) => fail detail (placeOf name) none
   | .error refusal =>
-    if !holes.isEmpty then throw { notes := withheld holes, suspect := none }
-    fail s!"no proof of the statement could be accepted: {refusal.detail}" none
+    if !keyed.isEmpty then throw { notes := withheld keyed, suspect := none }
+    fail s!"no proof of the statement could be accepted: {refusal.detail}" none none
 
 /--
 Poses a problem, or says what is wrong with it. A piece that may be either is

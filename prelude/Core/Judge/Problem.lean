@@ -1,5 +1,6 @@
 import Core.Commands
 import Core.Judge.Axioms
+import Core.Judge.Options
 import Core.Judge.Shapes
 
 /-! What an audit needs of a problem, and whether any proof could meet it. -/
@@ -15,6 +16,10 @@ structure Target where
   isTheorem : Bool
   /-- False if it matters what the candidate gives, as it does not for a proof. -/
   isUnique : Bool
+  /-- Whether it is a hole for the candidate to fill, so that a statement may depend on it. -/
+  isHole : Bool := false
+  /-- Whether it must be a program. -/
+  isProgram : Bool := false
 
 /-- An elaborated problem. With no targets, the candidate states its own theorems. -/
 structure Problem where
@@ -30,10 +35,39 @@ structure Problem where
   own : Array Decl := #[]
   /-- What must be proved. -/
   targets : Array Target := #[]
-  /-- The answer holes, which are among `own`. -/
+  /-- The holes whose keys are among `own`, under the holes' names. -/
   holes : Array ConstantVal := #[]
+  /-- The holes, among `targets`, whose keys are among `own` under `keyRoot`. -/
+  sought : Array ConstantVal := #[]
+  /-- The holes of any kind that stand in signatures. -/
+  inline : Array ConstantVal := #[]
+  /-- What the job asks. -/
+  task : TaskOptions := {}
+  /-- The constants that `task.assume` names. -/
+  assumed : Array Name := #[]
+  /-- The variables that Lean bound by itself in the targets. -/
+  autoBound : Array Name := #[]
   /-- Its declarations whose names are those of imports that a `module` hides. -/
   shadowing : Array Decl := #[]
+
+/-- What a walk sees, given the declarations that are yet to be checked. -/
+def Problem.world (problem : Problem) (table : Table) : World :=
+  { table, base := problem.base, imports := problem.imports, assumed := problem.assumed }
+
+/-- Whether it has a key, which no message may show. -/
+def Problem.hasKey (problem : Problem) : Bool := !problem.holes.isEmpty || !problem.sought.isEmpty
+
+/-- The namespace of the keys that a candidate must find. -/
+def keyRoot : Name := `_proofgate.key
+
+/-- Makes each hole a target, which the statements then depend on, and sets its key aside. -/
+def Problem.hideKeys (problem : Problem) : Problem :=
+  let isKey (decl : Decl) := problem.holes.any (·.name == decl.name)
+  let rename := prefixing keyRoot (problem.own.filter isKey)
+  { problem with
+    own := problem.own.map fun decl => if isKey decl then decl.map rename (renameIn rename) else decl
+    targets := problem.holes.map ({ val := ·, isTheorem := false, isUnique := false, isHole := true }) ++ problem.targets
+    holes := #[], sought := problem.holes }
 
 /-- Whether all values of a type are equal: it is a proposition, or it decides one. -/
 def hasOneValue (env : KernelEnv) (val : ConstantVal) : Bool :=
@@ -57,6 +91,7 @@ def Problem.unshadow (problem : Problem) : Problem :=
     own := problem.own.map (·.map rename (renameIn rename))
     targets := problem.targets.map fun target => { target with val := move target.val }
     holes := problem.holes.map move
+    assumed := problem.assumed.map rename
     shadowing }
 
 /-- Makes that move in a certificate. -/
@@ -68,34 +103,34 @@ def Problem.adopt (problem : Problem) (decls : Array Decl) : Array Decl :=
 /-- The problem as a walk sees it before any proof: its targets are axioms. -/
 def Problem.unproved (problem : Problem) : Except Refusal World := do
   let table ← (problem.own ++ problem.targets.map (Decl.assuming ·.val)).foldlM Table.add {}
-  return { table, base := problem.base, imports := problem.imports }
+  return problem.world table
 
 /-- Why a problem cannot be posed. -/
 inductive Flaw
   /-- A statement depends on the target with this number, whose value the candidate would choose. -/
   | choice (number : Nat) (detail : String)
-  /-- No proof could be accepted. -/
-  | unwinnable (detail : String)
+  /-- No proof of this target could be accepted. -/
+  | unwinnable (name : Name) (detail : String)
 
 /-- Looks at all that the statements and the answers rest on. -/
 def Problem.flaw? (problem : Problem) : WalkM (Option Flaw) := do
   let world ← must problem.unproved
-  let shown (name : Name) := (privateToUserName? name).getD name
   for root in problem.holes.map (·.name) ++ problem.targets.map (·.val.name) do
     let isHole := problem.holes.any (·.name == root)
     let subject := if isHole then s!"the answer for {shown root}" else s!"the statement of {shown root}"
     for used in ← axiomsUnder world root do
       match problem.targets.findIdx? (·.val.name == used) with
       | some number =>
-        if used != root && problem.targets.any fun target => target.val.name == used && !target.isUnique then
+        if used != root && problem.targets.any fun target => target.val.name == used && !target.isUnique && !target.isHole then
           return some <| .choice number s!"{subject} depends on {shown used}, which is `sorry`, so a \
             candidate would choose what it means; give its value as the job's `answer`, or in a \
-            comment on the next line"
+            comment on the next line, or leave it to the candidate with holes=free"
       | none =>
-        unless allowedAxioms.contains used do
+        unless world.allows used do
           let culprit := if used == `sorryAx then "a `sorry`" else if isHole then "an axiom"
             else s!"the axiom {shown used}"
-          return some <| .unwinnable s!"{subject} rests on {culprit}, so no proof of it could be accepted"
+          let help := if used == `sorryAx || isHole then "" else s!"; allow it with assume={shown used}"
+          return some <| .unwinnable root s!"{subject} rests on {culprit}, so no proof of it could be accepted{help}"
   return none
 
 end Proofgate

@@ -1,0 +1,99 @@
+import Core.Judge.Problem
+
+/-! What a hole's filling must be besides well typed: a program, or in the key's own words. -/
+
+namespace Proofgate.Filling
+open Lean
+
+/-- The terms that have been looked at, and the constants that were noted in them. -/
+private abbrev ScanM := StateM (Map Expr Unit × Array Name)
+
+/-- Whether a constant gives a type or a proposition. -/
+private def givesType (env : KernelEnv) (info : ConstantInfo) : Bool := Shapes.resultHead env info.type matches .sort _
+
+/-- Whether a constant gives a proof. -/
+private def givesProof (env : KernelEnv) (info : ConstantInfo) : Bool :=
+  info matches .thmInfo _ || match Shapes.resultHead env info.type with
+    | .const name _ => (env.at? name).map (Shapes.resultHead env ·.type) matches some (.sort .zero)
+    | _ => false
+
+/-- The value of a definition or an opaque constant. -/
+private def valueOf : ConstantInfo → List Expr
+  | .defnInfo val | .opaqueInfo val => [val.value]
+  | _ => []
+
+/-- Runs `scan` unless `e` has been looked at. -/
+private def once (e : Expr) (scan : Unit → ScanM Unit) : ScanM Unit := do
+  if ((← get).1.at? e).isSome then return
+  modify fun (seen, found) => (seen.put e (), found)
+  scan ()
+
+/-- Notes a constant. -/
+private def note (name : Name) : ScanM Unit := modify fun (seen, found) => (seen, union found #[name])
+
+/--
+Notes `Classical.choice` wherever running `e` would need it; types and proofs do not run.
+What Lean compiled for the problem or a library is a program, whatever it is defined as.
+-/
+private partial def scanChoice (problem : Problem) (env : KernelEnv) (e : Expr) : ScanM Unit := once e fun _ => do
+  let (head, args) := Shapes.spine e
+  let mut parts := args
+  match head with
+  | .const name levels =>
+    let some info := env.at? name | return
+    if name == `Classical.choice && !(levels matches [.zero]) then note name
+    if givesType env info || givesProof env info then return
+    let compiled := ((KernelEnv.of problem.env).at? name).isSome && !isNoncomputable problem.env name &&
+      !problem.targets.any (·.val.name == name)
+    unless compiled do parts := valueOf info ++ parts
+  | .lam _ _ body _ | .proj _ _ body => parts := body :: parts
+  | .letE _ _ value body _ => parts := value :: body :: parts
+  | _ => pure ()
+  for part in parts do scanChoice problem env part
+
+/-- Whether the definition `name` chooses data that it does not compute. -/
+def chooses (problem : Problem) (env : KernelEnv) (name : Name) : Bool :=
+  !(scanChoice problem env (.const name []) ({}, #[])).2.2.isEmpty
+
+/--
+Notes the constants in `e`, less those of its proofs, and with each `helper` unfolded.
+In a numeral, types and instances do not count.
+-/
+private partial def scanWords (problem : Problem) (env : KernelEnv) (helper : Name → Bool) (inNumeral : Bool)
+    (e : Expr) : ScanM Unit := once (if inNumeral then .proj .anonymous 0 e else e) fun _ => do
+  let (head, args) := Shapes.spine e
+  let mut parts := args
+  let mut inNumeral := inNumeral
+  match head with
+  | .const name _ =>
+    let some info := env.at? name | return
+    let isInstance := match info, Shapes.resultHead env info.type with
+      | .defnInfo _, .const result _ => isClass problem.env result
+      | _, _ => false
+    if givesProof env info then return
+    if name == `OfNat.ofNat || name == `OfScientific.ofScientific then inNumeral := true
+    else if helper name && info matches .defnInfo _ then parts := valueOf info ++ parts
+    else unless inNumeral && (isInstance || givesType env info || (`Bool).isPrefixOf name && info matches .ctorInfo _) do
+      note name
+  | .lam _ type body _ | .forallE _ type body _ => parts := type :: body :: parts
+  | .letE _ type value body _ => parts := type :: value :: body :: parts
+  | .proj name index value => note (.num name index); parts := value :: parts
+  | _ => pure ()
+  for part in parts do scanWords problem env helper inNumeral part
+
+/-- A function's body. The types of its variables are the problem's choice, and may hold the question. -/
+private partial def bodyOf : Expr → Expr
+  | .lam _ _ body _ | .mdata _ body => bodyOf body
+  | e => e
+
+/-- Whether the definition `filling` uses no constant that `key` does not. -/
+def keepsToKey (problem : Problem) (env : KernelEnv) (candidateRoot filling key : Name) : Bool :=
+  let helper (name : Name) :=
+    candidateRoot.isPrefixOf name || keyRoot.isPrefixOf name || (lastPart name).startsWith "match_"
+  let words (name : Name) : Array Name :=
+    (((env.at? name).map valueOf).getD []).foldl (init := #[]) fun _ value =>
+      (scanWords problem env helper false (bodyOf value) ({}, #[])).2.2
+  let allowed := words key
+  (env.at? filling).isSome && !(words filling).any (!allowed.contains ·)
+
+end Proofgate.Filling

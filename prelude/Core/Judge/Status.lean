@@ -1,0 +1,67 @@
+import Core.Judge.Audit
+
+/-! Says which of a candidate's declarations are proved, for a report. It has no part in a verdict. -/
+
+namespace Proofgate
+open Lean
+
+/-- Where a declaration stands. -/
+inductive Status
+  /-- The kernel has checked it and all that it rests on. -/
+  | proved
+  /-- Lean or the kernel refuses it; or it is a target, and states something else. -/
+  | error
+  /-- It has a `sorry` of its own, or is an axiom. -/
+  | admitted
+  /-- It rests on these, which are not proved. -/
+  | depends (culprits : Array Name)
+
+/-- Has the walk take a constant for an axiom from now on, so that it shows in whatever rests on it. -/
+private def blame (name : Name) : WalkM Unit :=
+  modify fun walk => { walk with others := walk.others.put name #[name] }
+
+/-- The status of one constant, and the kernel's environment with all of it that passes. -/
+private def statusOf (lacks : Shapes.Lacks) (world : World) (renamed : Renamed) (env : KernelEnv) (name : Name) :
+    WalkM (Status × KernelEnv) := do
+  let faults (axioms : Array Name) := axioms.filter (!world.allows ·)
+  let found ← try pure (some (faults (← axiomsUnder world name))) catch _ => pure none
+  let mut env := env
+  for decl in ← takeReached do
+    if (faults (((← get).others.at? decl.name).getD #[])).isEmpty then
+      env ← try replayOne lacks renamed #[] (0, 0) env decl catch _ => pure env
+  let some found := found | return (.error, env)
+  if found.contains `sorryAx || found.contains name then return (.admitted, env)
+  if !found.isEmpty then return (.depends (found.map renamed.original), env)
+  return (if (env.at? name).isSome then .proved else .error, env)
+
+/--
+The status of each declaration that the prover says was `written`, by its name, with
+whether Lean refused it. The prover can make a status worse, and never better.
+-/
+def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written : Array (String × Bool)) :
+    WalkM (Array Status) := do
+  let (decls, renamed, table) ← must (openCase lacks problem case)
+  let table := problem.targets.foldl (init := table) fun table target =>
+    table.put target.val.name <| match bridge renamed table target with
+      | .ok decl => decl
+      | .error _ => .assuming target.val
+  let world := problem.world table
+  let names := written.map fun (name, _) => (decls.find? (toString ·.name == name)).map (·.name)
+  let isWritten (name : Name) := names.any fun own => (own.map (·.isPrefixOf name)).getD false
+  for decl in Decl.since problem.imports problem.base ++ problem.own ++ renamed.decls do
+    if decl.uses.contains `sorryAx && !world.allows decl.name && !isWritten (renamed.original decl.name) then
+      blame decl.name
+  let mut env := problem.base
+  let mut found : Array Status := #[]
+  for (name, _, refused) in names.toList.zip written.toList do
+    let mut status := Status.error
+    if let some name := name then
+      let theirs := if (table.at? (renamed.name name)).isSome then renamed.name name else name
+      unless refused do (status, env) ← statusOf lacks world renamed env theirs
+      if status matches .proved && problem.targets.any (·.val.name == name) then
+        (status, env) ← statusOf lacks world renamed env name
+      unless status matches .proved do blame theirs
+    found := found.push status
+  return found
+
+end Proofgate
