@@ -1,5 +1,6 @@
 #include <err.h>
 #include <math.h>
+#include <stdint.h>
 
 #include "base/plain.h"
 #include "format/limits.h"

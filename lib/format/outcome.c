@@ -3,6 +3,8 @@
  * right type are passed on.
  */
 
+#include <string.h>
+
 #include "format/verdict.h"
 
 /* More would make a line that our own JSON reader refuses. */

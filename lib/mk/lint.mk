@@ -2,7 +2,7 @@
 #
 # A check on a file is a target of its own, so that they run side by side.
 
-FILES ?= $(wildcard $(shell git ls-files -co --exclude-standard 2>/dev/null || \
+TREE = $(wildcard $(shell git ls-files -co --exclude-standard 2>/dev/null || \
 	   find . -name build -prune -o -type f -printf '%P\n'))
 
 # $(call run_by,REGEX) gives the files whose #! line ends so.
@@ -15,7 +15,7 @@ lint: setup-lint
 	@$(MAKE) -s -k -j$$(nproc) -Otarget lint-files
 
 ifeq ($(MAKECMDGOALS),lint-files)
-LINTED	:= $(FILES)
+LINTED	:= $(or $(FILES),$(TREE))
 C	:= $(filter %.c,$(LINTED))
 SH	:= $(sort $(filter %.sh %.bash %.bats,$(LINTED)) $(call run_by,(ba)?sh))
 PY	:= $(sort $(filter %.py,$(LINTED)) $(call run_by,python3))

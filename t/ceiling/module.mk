@@ -2,4 +2,4 @@
 .PHONY: ceiling
 ceiling: setup-test
 	@$(MAKE) -s -j$$(nproc) all
-	t/ceiling/run $(if $(filter command line,$(origin FILES)),$(FILES))
+	t/ceiling/run $(FILES)

@@ -14,7 +14,7 @@ private def givesType (env : KernelEnv) (info : ConstantInfo) : Bool := Shapes.r
 /-- Whether a constant gives a proof. -/
 private def givesProof (env : KernelEnv) (info : ConstantInfo) : Bool :=
   info matches .thmInfo _ || match Shapes.resultHead env info.type with
-    | .const name _ => (env.at? name).map (Shapes.resultHead env ·.type) matches some (.sort .zero)
+    | .const name _ => ((env.at? name).map (Shapes.resultHead env ·.type) matches some (.sort .zero))
     | _ => false
 
 /-- The value of a definition or an opaque constant. -/
