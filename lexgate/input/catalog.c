@@ -68,6 +68,7 @@ copy(const struct buf *b)
 	return need(strdup(buf_str(b)));
 }
 
+/* A copy that outlives its record. */
 static const struct json *
 keep(const struct json *v)
 {

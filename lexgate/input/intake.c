@@ -68,14 +68,19 @@ is_in_shard(struct intake *in)
 	return strtoull(hex, NULL, 16) % o->shards == o->shard;
 }
 
+/* Apply a "proofgate" object.  "place" is its record's, if not the job's. */
 static int
-take_options(struct intake *in, const struct json *object)
+take_options(struct intake *in, const struct json *object, const char *place)
 {
 	const char *error = task_merge(&in->job.task, object);
 
-	if (error != NULL)
-		buf_printf(&in->why, "\"proofgate\": %s", error);
-	return error != NULL ? -1 : 0;
+	if (error == NULL)
+		return 0;
+	buf_puts(&in->why, "\"proofgate\"");
+	if (place != NULL)
+		buf_printf(&in->why, " at %s", place);
+	buf_printf(&in->why, ": %s", error);
+	return -1;
 }
 
 /* Take the problem from --statement or --problems, ignoring the record's. */
@@ -103,7 +108,7 @@ take_given_problem(struct intake *in)
 		buf_reset(&ref->answer);
 		buf_puts(&ref->answer, l->answer);
 	}
-	return take_options(in, l->task);
+	return take_options(in, l->task, l->place);
 }
 
 /* "record" is NULL for a Lean file. */
@@ -114,7 +119,7 @@ take_problem(struct intake *in, const struct json *record)
 	const struct options *o = j->options;
 
 	reference_answer(&j->ref, &o->layout, record);
-	if (take_options(in, json_get(record, "proofgate")) == -1)
+	if (take_options(in, json_get(record, "proofgate"), NULL) == -1)
 		return -1;
 	if (o->statement.len > 0 || o->problems.count > 0)
 		return take_given_problem(in);

@@ -2,7 +2,6 @@
 
 #include <err.h>
 
-#include "base/list.h"
 #include "../plan/output.h"
 #include "bounds.h"
 #include "fence.h"
@@ -48,7 +47,8 @@ ask_gate(struct input_job *j)
 		return;
 	output_flush();
 	errx(EXIT_USAGE,
-	    "-o %s: a problem does not declare all of %.*s; give full names, with their namespaces",
+	    "-o %s: a problem does not declare all of %.*s; give full names, "
+	    "with their namespaces",
 	    task_key_name(key), (int)j->task.value[key]->len,
 	    j->task.value[key]->raw);
 }
@@ -171,17 +171,16 @@ job_gate(struct input_job *j)
 void
 job_state(struct input_job *j)
 {
-	size_t len =
-	    text_trimmed_len(j->ref.statement.data, j->ref.statement.len);
+	struct gate_input input;
 
 	j->form = PART_PROOF;
 	j->verbatim = NULL;
-	j->has_text = j->has_code = true;
+	j->has_text = true;
 	buf_reset(&j->text);
 	buf_reset(&j->code);
-	buf_add(&j->code, j->ref.statement.data, len);
-	if (has_suffix(j->code.data, ":=") || has_suffix(j->code.data, " by"))
-		buf_puts(&j->code, " sorry");
+	j->has_code = false;
+	input = input_of(j);
+	j->has_code = gate_state(&input, &j->code) == 0;
 	ask_gate(j);
 	output_job(j);
 }

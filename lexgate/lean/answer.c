@@ -24,7 +24,7 @@ comment_below(const char *p, const char *end)
  * PutnamBench's answer: the run of line comments directly below a hole, from
  * after the first "--" to the end of the last line.
  */
-bool
+static bool
 answer_comment(const struct lean *s, const struct command *hole, uint32_t *from,
     uint32_t *to)
 {
@@ -42,6 +42,19 @@ answer_comment(const struct lean *s, const struct command *hole, uint32_t *from,
 		p = next;
 	*to = (uint32_t)(scan_line(p, end) - s->text);
 	return true;
+}
+
+/*
+ * Where a comment below a sorried definition or instance may hold a key, which
+ * no prover and no verdict is to get.
+ */
+bool
+problem_has_key_below(const struct problem *p, const struct command *c,
+    uint32_t *from, uint32_t *to)
+{
+	return p->filling != HOLES_FREE && c->role != CONTEXT &&
+	    (command_defines(c) || c->word == W_INSTANCE) &&
+	    answer_comment(&p->source, c, from, to);
 }
 
 /* Append what fills a hole: the job's answer, or else any comment's text. */
@@ -67,8 +80,8 @@ add_answer(const struct problem *p, uint32_t hole, struct buf *out)
 
 /*
  * Append the bytes "from" to "to" of a command, the problem's or a candidate's,
- * with the key in each "answer(sorry)" of its signature.  The judge finds them
- * again by a mark.
+ * with the key in each "answer(sorry)" of its signature.  If "marked", each is
+ * wrapped in a function by which the judge finds it again.
  */
 void
 problem_fill(const struct problem *p, const struct lean *s,
@@ -81,9 +94,12 @@ problem_fill(const struct problem *p, const struct lean *s,
 		if (!token_is_open_answer(s, i))
 			continue;
 		buf_add(out, s->text + from, s->tokens[i].at - from);
-		buf_printf(out, "%s(\n%s\n)",
-		    marked ? "_root_.proofgate_answer " : "",
-		    p->filling == HOLES_FREE ? "sorry" : p->answer.text);
+		if (marked)
+			buf_puts(out, "_root_.proofgate_answer ");
+		if (p->filling == HOLES_FREE)
+			buf_puts(out, "sorry");
+		else
+			buf_printf(out, "(\n%s\n)", p->answer.text);
 		from = token_end(s->tokens + i);
 		left--;
 	}
@@ -101,7 +117,7 @@ add_command(const struct problem *p, uint32_t i, uint32_t end, bool marked,
 
 	/* The prover may get this, so leave out a key in the comment above. */
 	if (i > 0 && c[-1].role == HOLE &&
-	    answer_comment(s, c - 1, &start, &stop) && stop > from)
+	    problem_has_key_below(p, c - 1, &start, &stop) && stop > from)
 		from = stop;
 	problem_fill(
 	    p, s, c, from, token_end(s->tokens + end - 1), marked, out);
@@ -171,18 +187,32 @@ is_term(const struct lean *s)
 	    !(last->kind == K_SYMBOL && word_is(last->word, IS_BEFORE_TERM));
 }
 
+/* A fault of the problem's, at one of its commands. */
+static struct fault
+fault_at(const struct problem *p, uint32_t command, const char *text)
+{
+	const struct lean *s = &p->source;
+
+	return (struct fault){ text, "unsupported_statement",
+		s->tokens[s->commands[command].head].at };
+}
+
 /* Say what is wrong with an answer, without giving the answer away. */
 static struct fault
 answer_fault(const struct problem *p, uint32_t hole, const struct lean *term)
 {
 	const struct lean *s = &p->source;
-	struct fault fault = { .reason = "unsupported_statement",
-		.at = s->tokens[s->commands[hole].head].at };
+	struct fault fault = fault_at(p, hole, NULL);
 
-	if (s->commands[hole].answers > 0 && hole != p->answered_hole)
-		fault.text =
-		    "the statement has `answer(sorry)`; give one in the job's `answer` field, "
-		    "or leave them to the candidate with holes=free";
+	if (s->commands[hole].answers > 0 && p->answers > 1)
+		fault.text = "the statement has several `answer(sorry)`, and a "
+			     "job has one `answer`; choose a theorem with "
+			     "targets=, or leave them to the candidate with "
+			     "holes=free";
+	else if (s->commands[hole].answers > 0 && hole != p->answered_hole)
+		fault.text = "the statement has `answer(sorry)`; give the "
+			     "answer in the job's `answer` field, or leave it "
+			     "to the candidate with holes=free";
 	else if (term->ntokens == 0 && p->holes == 1)
 		fault.text = "the statement has an answer hole; give the "
 			     "answer in the job's `answer` field, or in a "
@@ -214,53 +244,80 @@ has_key(struct problem *p, uint32_t instance)
 	return is_term(read_answer(p, instance));
 }
 
-/* Give their roles to the sorried commands whose role depends on the job. */
-static void
+/* Does the job's one answer belong here, if no instance can have it? */
+static bool
+takes_answer(const struct problem *p, const struct command *c)
+{
+	if (p->answers > 0)
+		return p->answers == 1 && c->answers == 1;
+	return p->holes == 1 && c->role == HOLE && command_defines(c);
+}
+
+/* Is a sorried instance before a target a hole?  With no keys, any may be. */
+static bool
+is_instance_hole(struct problem *p, uint32_t i)
+{
+	const struct command *c = p->source.commands + i;
+
+	if (c->is_named_target || c->is_assumed)
+		return false;
+	if (p->filling != HOLES_FREE)
+		return has_key(p, i);
+	return !p->continued && (!c->is_spared || c->is_needed_instance);
+}
+
+/*
+ * Give their roles to the sorried commands whose role depends on the job.
+ * Returns whether the problem then has a hole of any kind.
+ */
+static bool
 assign_job_roles(struct problem *p)
 {
 	struct command *c;
 	uint32_t i;
+	bool any = p->holes + p->answers > 0;
 
 	p->answered_hole = NONE;
 	for (i = p->header; i < p->source.ncommands; i++) {
 		c = p->source.commands + i;
 		if (c->role == CONTEXT)
 			continue;
-		if (p->answer.ntokens > 0 &&
-		    (c->answers > 0 ? p->answers == 1 :
-				      c->role == HOLE && command_defines(c) &&
-				p->holes == 1 && p->answers == 0))
+		if (p->answer.ntokens > 0 && takes_answer(p, c))
 			p->answered_hole = i;
 		if (i >= p->last_target || command_defines(c))
 			continue;
-		if (c->word == W_INSTANCE && !c->is_named_target &&
-		    (p->filling == HOLES_FREE || has_key(p, i)))
+		if (c->word == W_INSTANCE && is_instance_hole(p, i))
 			c->role = HOLE;
 		else
 			c->role =
 			    p->continued || c->is_spared ? UNPROVED : TARGET;
+		any |= c->role == HOLE;
 	}
+	return any;
 }
 
 /* What keeps the options from fitting the problem or the job, or NULL. */
 static const char *
-misfit(const struct problem *p)
+misfit(const struct problem *p, bool has_holes)
 {
 	const struct command *c = p->source.commands + p->last_target;
-	bool open_holes =
-	    p->filling != HOLES_GIVEN && p->holes + p->answers > 0;
+	bool must_fill = has_holes && p->filling != HOLES_GIVEN;
 
-	if (p->continued && open_holes)
-		return "a continuation cannot fill a hole; give whole files, or use holes=given";
+	if (p->continued && must_fill)
+		return "a continuation cannot fill a hole; give whole files, "
+		       "leave the hole out with targets=, or use holes=given";
 	if (p->continued && p->has_named_targets && p->targets > 1)
-		return "a continuation proves one target; name only one with targets=";
+		return "a continuation proves one target; name only one with "
+		       "targets=";
 	if (p->goal != GOAL_DISPROVE && p->goal != GOAL_EITHER)
 		return NULL;
-	if (open_holes)
-		return "a candidate that fills a hole could choose a statement to disprove; use holes=given";
+	if (must_fill)
+		return "a candidate that fills a hole could choose a statement "
+		       "to disprove; use holes=given";
 	if ((p->targets > 1 && !p->continued) || c->name == NONE ||
-	    (c->word != W_THEOREM && c->word != W_LEMMA))
-		return "only one named theorem can be disproved; choose it with targets=";
+	    !command_is_theorem(c))
+		return "only one named theorem can be disproved; choose it with "
+		       "targets=";
 	return NULL;
 }
 
@@ -315,14 +372,9 @@ problem_answer(struct problem *p, const char *text, size_t len, bool continued)
 	p->continued = continued;
 	p->answer_fault.text = NULL;
 	lean_lex(&p->answer, text, len, false);
-	if (p->fault.text == NULL) {
-		assign_job_roles(p);
+	if (p->fault.text == NULL)
 		p->answer_fault =
-		    (struct fault){ misfit(p), "unsupported_statement",
-			    p->source
-				.tokens[p->source.commands[p->last_target].head]
-				.at };
-	}
+		    fault_at(p, p->last_target, misfit(p, assign_job_roles(p)));
 	hash_problem(p);
 	buf_reset(&p->json);
 	p->answered = true;

@@ -75,8 +75,10 @@ token_is_open_answer(const struct lean *s, uint32_t i)
 	    s->text[t[1].at] == ')';
 }
 
-/* The ":=" of one that ends in ":= [by] [sorry]" or ":= answer(sorry)"; or
- * NONE. */
+/*
+ * The ":=" of a command that ends in ":= [by] [sorry]" or ":= answer(sorry)";
+ * else NONE.
+ */
 uint32_t
 command_stub(const struct lean *s, const struct command *c)
 {

@@ -1,6 +1,7 @@
 /* Find a command of the problem by its name, its signature or its tokens. */
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "problem.h"
 
@@ -36,6 +37,47 @@ signature_key(const struct lean *s, const struct command *c, uint32_t body)
 	return tokens_hash(s, c->signature, body) + c->word;
 }
 
+/* The key of one part of a name, which lies between two bytes. */
+uint64_t
+name_part_key(const char *from, const char *to)
+{
+	return name_hash(from, (size_t)(to - from), TOP_LEVEL) + 2;
+}
+
+uint64_t
+last_part_key(const struct lean *s, const struct command *c)
+{
+	const struct token *t = s->tokens + c->name;
+	const char *name = s->text + t->at, *dot = memrchr(name, '.', t->len);
+
+	return name_part_key(dot != NULL ? dot + 1 : name, name + t->len);
+}
+
+static void
+sort_keys(struct problem *p)
+{
+	if (p->keys.len > 0)
+		qsort(p->keys.data, p->keys.len / sizeof(struct key),
+		    sizeof(struct key), key_order);
+}
+
+/* An index for assigning roles: by full names, and by their last parts. */
+void
+index_build_names(struct problem *p)
+{
+	const struct lean *s = &p->source;
+	uint32_t i;
+
+	buf_reset(&p->keys);
+	for (i = 0; i < s->ncommands; i++)
+		if (s->commands[i].name != NONE) {
+			add_key(p, s->commands[i].full_name, i);
+			add_key(p, last_part_key(s, s->commands + i), i);
+		}
+	sort_keys(p);
+}
+
+/* Replace it with one for matching candidates, once the roles are known. */
 void
 index_build(struct problem *p)
 {
@@ -60,8 +102,7 @@ index_build(struct problem *p)
 				p->longest = c->end - c->first;
 		}
 	}
-	qsort(p->keys.data, p->keys.len / sizeof(struct key),
-	    sizeof(struct key), key_order);
+	sort_keys(p);
 }
 
 /* The first command with that key, or the first that is "unpaired"; or NONE. */

@@ -51,7 +51,7 @@ enum role {
 	CONTEXT,
 	TARGET,
 	HOLE,
-	UNPROVED /* a target that a continuation skips */
+	UNPROVED /* sorried, but skipped by a continuation or by an option */
 };
 
 /*
@@ -69,9 +69,18 @@ struct command {
 	bool enclosed; /* in a problem: in a scope that the header closes */
 	bool blank;    /* in a candidate: left out of the plan's steps */
 	bool restated; /* in a candidate: the problem's text stands for it */
-	bool is_named_target, is_assumed; /* in a problem, by its options */
-	bool is_spared;	  /* in a problem: sorried, and not to be proved */
-	uint32_t answers; /* how many "answer(sorry)" its signature has */
+
+	/* In a problem, from the options "targets" and "assume". */
+	bool is_named_target, is_assumed;
+	bool is_spared; /* it is sorried, and need not be proved */
+	bool is_needed; /* a target leads to the last part of its name */
+	bool is_needed_instance; /* spared, and about something needed */
+
+	/*
+	 * How many "answer(sorry)" a target's signature has.  In a candidate,
+	 * only those that are to be given the key.
+	 */
+	uint32_t answers;
 };
 
 /* Zero it before its first use.  Lexing again reuses its memory. */
@@ -111,6 +120,7 @@ void mark_keywords_as_names(struct lean *);
 /* split.c */
 void lean_split(struct lean *);
 uint64_t name_hash(const char *, size_t, uint64_t);
+uint32_t skip_brackets_before(const struct lean *, uint32_t, uint32_t);
 uint32_t skip_brackets(const struct lean *, uint32_t);
 
 /* command.c */
@@ -165,6 +175,12 @@ command_imports(const struct command *c)
 {
 	return c->word == W_IMPORT || c->word == W_MODULE ||
 	    c->word == W_PRELUDE;
+}
+
+static inline bool
+command_is_theorem(const struct command *c)
+{
+	return c->word == W_THEOREM || c->word == W_LEMMA;
 }
 
 static inline bool

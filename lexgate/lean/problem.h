@@ -32,8 +32,7 @@ struct problem {
 	enum holes filling;
 	enum goal goal;
 	bool has_named_targets;
-	enum task_key
-	    misnamed; /* one that names what is not there, or TASK_KEYS */
+	enum task_key misnamed; /* has an undeclared name; or TASK_KEYS */
 
 	/* From those and the statement. */
 	struct fault fault;
@@ -65,14 +64,14 @@ const char *roles_assign(
     struct problem *, const struct task_options *, uint32_t *);
 
 /* answer.c */
-bool answer_comment(
-    const struct lean *, const struct command *, uint32_t *, uint32_t *);
 void problem_answer(struct problem *, const char *, size_t, bool continued);
+bool problem_has_key_below(
+    const struct problem *, const struct command *, uint32_t *, uint32_t *);
 void problem_stub(const struct problem *, uint32_t, struct buf *);
 void problem_piece(
     const struct problem *, uint32_t, bool for_judge, struct buf *);
 void problem_fill(const struct problem *, const struct lean *,
-    const struct command *, uint32_t, uint32_t, bool, struct buf *);
+    const struct command *, uint32_t, uint32_t, bool marked, struct buf *);
 void hash_tokens(struct buf *, const struct lean *, uint32_t, uint32_t);
 
 /* import.c */
@@ -81,9 +80,12 @@ bool import_is_covered(
     const struct lean *, const struct command *, const struct lean *);
 
 /* index.c */
+void index_build_names(struct problem *);
 void index_build(struct problem *);
 void index_reset(struct problem *);
 uint32_t index_find(struct problem *, uint64_t, bool unpaired);
+uint64_t name_part_key(const char *, const char *);
+uint64_t last_part_key(const struct lean *, const struct command *);
 uint64_t written_name_key(const struct command *);
 uint64_t signature_key(const struct lean *, const struct command *, uint32_t);
 

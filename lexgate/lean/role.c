@@ -7,11 +7,6 @@
 
 #include "problem.h"
 
-#define USED_BYTES MIB /* so many that names seldom share a bit */
-
-/* The parts of names that the targets' statements may depend on, hashed. */
-static uint8_t used[USED_BYTES];
-
 static bool
 name_ends(const struct lean *s, const struct command *c, const char *suffix)
 {
@@ -25,8 +20,7 @@ name_ends(const struct lean *s, const struct command *c, const char *suffix)
 static bool
 is_proof(const struct command *c)
 {
-	return c->word == W_THEOREM || c->word == W_LEMMA ||
-	    c->word == W_EXAMPLE;
+	return command_is_theorem(c) || c->word == W_EXAMPLE;
 }
 
 /*
@@ -41,26 +35,45 @@ is_proof_sketch(const struct lean *s, const struct command *c)
 	    (c->word != W_EXAMPLE || s->tokens[c->body + 1].word == W_BY);
 }
 
-/* The first "sorry" from "from" and before "to" that is no answer; or NONE. */
+/*
+ * Count the "answer(sorry)" before a theorem's body.  Returns the first other
+ * "sorry" there, or NONE.
+ */
 static uint32_t
-find_plain_sorry(
-    const struct lean *s, uint32_t from, uint32_t to, uint32_t *answers)
+count_answers(const struct lean *s, struct command *c)
 {
-	for (; (from = find_word(s, W_SORRY, from, to)) != NONE; from++)
-		if (token_is_open_answer(s, from))
-			++*answers;
-		else
+	uint32_t end = c->body != NONE ? c->body : c->end, i;
+
+	for (i = c->first; (i = find_word(s, W_SORRY, i, end)) != NONE; i++) {
+		if (!command_is_theorem(c) || !token_is_open_answer(s, i))
 			break;
-	return from;
+		c->answers++;
+	}
+	return i;
 }
 
 /*
- * Make a sorried command a target or a hole.  Returns NULL, or what is wrong
- * and at which token.  A sorried definition before a target is a hole: if the
- * candidate could choose it, it could define the answer to be the question.
+ * A sorried definition before a target is a hole: if the candidate could choose
+ * it, it could define the answer to be the question.
+ */
+static bool
+is_hole(const struct problem *p, const struct command *c)
+{
+	if (!command_defines(c) || c->is_named_target)
+		return false;
+	if (p->last_target != NONE)
+		return true;
+	return p->filling != HOLES_FREE &&
+	    (name_ends(&p->source, c, "solution") ||
+		name_ends(&p->source, c, "answer"));
+}
+
+/*
+ * Make a command a target or a hole.  Returns NULL, or what is wrong and at
+ * which token.
  */
 static const char *
-assign_sorried(
+assign_asked(
     struct problem *p, struct command *c, uint32_t stub, uint32_t *where)
 {
 	const struct lean *s = &p->source;
@@ -73,68 +86,67 @@ assign_sorried(
 		       "targets=";
 	if (stub != NONE)
 		c->body = stub;
-	*where = find_plain_sorry(
-	    s, c->first, c->body != NONE ? c->body : c->end, &c->answers);
-	if (c->body == NONE || *where != NONE ||
-	    (c->answers > 0 && !is_proof(c)))
-		return "a signature holds a `sorry`; make it a definition of its "
-		       "own or, in a theorem, `answer(sorry)`; or leave this out "
-		       "of targets=";
+	if ((*where = count_answers(s, c)) != NONE)
+		return "a signature holds a `sorry`; make it a definition of "
+		       "its own or, in a theorem, `answer(sorry)`; or leave "
+		       "this out of targets=";
+	if (c->body == NONE)
+		return "this target has no body; end it in `:= by sorry`";
+	*where = find_word(s, W_SORRY, c->body, c->end);
 	if (s->commands + c->outer != c)
 		return "a `sorry` in a `mutual` block cannot be a target; "
 		       "state it outside the block, or leave it out of targets=";
-	c->role = command_defines(c) && !c->is_named_target &&
-		(p->last_target != NONE || name_ends(s, c, "solution") ||
-		    name_ends(s, c, "answer")) ?
-	    HOLE :
-	    TARGET;
+	c->role = is_hole(p, c) ? HOLE : TARGET;
 	return NULL;
 }
 
-/* Test, and with "add" set, the bit for a part of a name. */
+/*
+ * Mark as needed the declarations that the names among some tokens may mean.
+ * We cannot resolve names, so any part of one counts for every declaration that
+ * ends in it.  Without "mark", only say whether one is needed already.
+ */
 static bool
-use(const char *part, size_t len, bool add)
+mentions_needed(struct problem *p, uint32_t from, uint32_t to, bool mark)
 {
-	size_t bit = (bytes_hash(1, part, len) >> 20) % (8 * sizeof(used));
-
-	used[bit / 8] |= add << bit % 8;
-	return used[bit / 8] >> bit % 8 & 1;
-}
-
-static void
-note_uses(const struct lean *s, uint32_t from, uint32_t to)
-{
+	struct lean *s = &p->source;
 	const struct token *t;
-	const char *dot, *end, *p;
+	const char *dot, *end, *part;
+	uint32_t found;
 
 	for (t = s->tokens + from; t < s->tokens + to; t++)
-		for (p = s->text + t->at, end = p + t->len;
-		     t->kind == K_NAME && p < end; p = dot + 1) {
-			if ((dot = memchr(p, '.', (size_t)(end - p))) == NULL)
-				dot = end;
-			use(p, (size_t)(dot - p), true);
+		for (part = s->text + t->at, end = part + t->len;
+		     t->kind == K_NAME && part < end; part = dot + 1) {
+			dot = memchr(part, '.', (size_t)(end - part));
+			dot = dot != NULL ? dot : end;
+			found = index_find(p, name_part_key(part, dot), false);
+			if (found != NONE && mark)
+				s->commands[found].is_needed = true;
+			else if (found != NONE && s->commands[found].is_needed)
+				return true;
 		}
+	return false;
 }
 
-/* What has no name, as an instance or a notation, may be used unseen. */
+/*
+ * May a target's statement depend on this command?  What is used without being
+ * named, as an instance or a notation is, always may.
+ */
 static bool
-is_used(const struct lean *s, const struct command *c)
+is_needed(struct problem *p, const struct command *c)
 {
-	const struct token *t = s->tokens + c->name;
-	const char *dot, *name;
+	const struct lean *s = &p->source;
 
+	if (!p->has_named_targets || p->last_target == NONE)
+		return false;
 	if (c->name == NONE || c->word == W_INSTANCE)
 		return !is_proof(c) && !command_is_check(s, c);
-	name = s->text + t->at;
-	if ((dot = memrchr(name, '.', t->len)) != NULL)
-		return use(dot + 1, (size_t)(name + t->len - dot - 1), false);
-	return use(name, t->len, false);
+	return s->commands[index_find(p, last_part_key(s, c), false)].is_needed;
 }
 
 /*
  * A sorried command that need not be proved.  The candidate may repeat it,
- * leave it out, or prove it after all.  A definition that a target uses is a
- * hole.
+ * leave it out, or prove it after all.  But a definition that a target needs is
+ * a hole, and one that is only partly "sorry" stays context, as it is written.
  */
 static void
 assign_spared(struct problem *p, struct command *c, uint32_t stub)
@@ -148,10 +160,10 @@ assign_spared(struct problem *p, struct command *c, uint32_t stub)
 	if (stub != NONE)
 		c->body = stub;
 	c->is_spared = true;
-	c->role =
-	    command_defines(c) && p->last_target != NONE && is_used(s, c) ?
-	    HOLE :
-	    UNPROVED;
+	c->role = command_defines(c) && is_needed(p, c) ? HOLE : UNPROVED;
+	if (c->word == W_INSTANCE && is_needed(p, c))
+		c->is_needed_instance =
+		    mentions_needed(p, c->signature, c->body, false);
 }
 
 /* Give a command its role; the later commands have theirs already. */
@@ -169,35 +181,52 @@ assign_role(struct problem *p, struct command *c, uint32_t *where)
 		return NULL;
 	c->body = command_body(s, c);
 	if (c->is_named_target || (!p->has_named_targets && !c->is_assumed))
-		return assign_sorried(p, c, stub, where);
+		return assign_asked(p, c, stub, where);
 	assign_spared(p, c, stub);
+	return NULL;
+}
+
+/* Why an option cannot name this command, which has its role; or NULL. */
+static const char *
+naming_fault(const struct command *c)
+{
+	if (c->is_named_target && c->is_assumed)
+		return "this is named by both targets= and assume=";
+	if (c->is_named_target && c->role != TARGET)
+		return "targets= names this, but it is not a theorem and "
+		       "has no `sorry` for a body";
+	if (c->is_assumed && command_defines(c))
+		return "assume= names this definition, but takes only axioms "
+		       "and theorems";
 	return NULL;
 }
 
 /* Mark the commands that an option names.  Returns NULL, or a missing name. */
 static const struct json *
-mark_named(struct lean *s, const struct json *names, bool targets)
+mark_named(
+    struct problem *p, const struct task_options *task, enum task_key key)
 {
 	const struct json *name;
 	struct buf text = { 0 };
-	struct command *c;
-	uint64_t hash;
+	uint32_t i;
 
-	JSON_FOREACH(name, names) {
+	JSON_FOREACH(name, task->value[key]) {
 		buf_reset(&text);
 		json_string(name, &text);
-		hash = name_hash(text.data, text.len, TOP_LEVEL);
-		for (c = s->commands; c < s->commands + s->ncommands; c++)
-			if (c->name != NONE && c->full_name == hash)
-				break;
-		if (c == s->commands + s->ncommands)
+		i = index_find(
+		    p, name_hash(text.data, text.len, TOP_LEVEL), false);
+		if (i == NONE)
 			break;
-		*(targets ? &c->is_named_target : &c->is_assumed) = true;
+		if (key == TASK_TARGETS)
+			p->source.commands[i].is_named_target = true;
+		else
+			p->source.commands[i].is_assumed = true;
 	}
 	buf_free(&text);
 	return name;
 }
 
+/* Apply "targets" and "assume".  Returns NULL, or what is wrong. */
 static const char *
 take_names(struct problem *p, const struct task_options *task)
 {
@@ -205,24 +234,27 @@ take_names(struct problem *p, const struct task_options *task)
 	const struct json *missing;
 	enum task_key key;
 
-	for (key = TASK_TARGETS; key <= TASK_ASSUME; key++)
-		if ((missing = mark_named(&p->source, task->value[key],
-			 key == TASK_TARGETS)) != NULL) {
-			p->misnamed = key;
-			buf_reset(&why);
-			buf_printf(&why, "%s: the problem does not declare ",
-			    task_key_name(key));
-			json_put(&why, missing);
-			buf_puts(
-			    &why, "; give a full name, with its namespace");
-			return why.data;
-		}
-	if ((p->has_named_targets = task->value[TASK_TARGETS] != NULL))
-		memset(used, 0, sizeof(used));
+	p->has_named_targets = task->value[TASK_TARGETS] != NULL;
+	if (p->has_named_targets || task->value[TASK_ASSUME] != NULL)
+		index_build_names(p);
+	for (key = TASK_TARGETS; key <= TASK_ASSUME; key++) {
+		if ((missing = mark_named(p, task, key)) == NULL)
+			continue;
+		p->misnamed = key;
+		buf_reset(&why);
+		buf_printf(&why, "%s: the problem does not declare ",
+		    task_key_name(key));
+		json_put(&why, missing);
+		buf_puts(&why, "; give a full name, with its namespace");
+		return why.data;
+	}
 	return NULL;
 }
 
-/* Returns NULL, or what is wrong and at which token. */
+/*
+ * Go from the last command to the first, since a role depends on what follows.
+ * Returns NULL, or what is wrong and at which token.
+ */
 const char *
 roles_assign(
     struct problem *p, const struct task_options *task, uint32_t *where)
@@ -237,21 +269,19 @@ roles_assign(
 	for (i = s->ncommands; i-- > 0;) {
 		c = s->commands + i;
 		*where = NONE;
-		fault = assign_role(p, c, where);
-		if (fault == NULL && c->is_named_target &&
-		    (c->role != TARGET || c->is_assumed))
-			fault =
-			    "targets: this is assumed, or is neither a theorem nor a `sorry`";
+		if ((fault = assign_role(p, c, where)) == NULL) {
+			*where = NONE;
+			fault = naming_fault(c);
+		}
 		if (fault != NULL) {
 			*where = *where != NONE ? *where : c->head;
 			return fault;
 		}
 		if (c->role == TARGET && p->last_target == NONE)
 			p->last_target = i;
-		if (p->has_named_targets && p->last_target != NONE &&
-		    (c->role == TARGET || is_used(s, c)))
-			note_uses(s, c->signature,
-			    c->role != CONTEXT ? c->body : c->end);
+		if (c->is_named_target || is_needed(p, c))
+			mentions_needed(p, c->signature,
+			    c->role != CONTEXT ? c->body : c->end, true);
 		if (c->role == CONTEXT)
 			continue;
 		p->header = i;

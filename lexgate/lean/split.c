@@ -24,17 +24,23 @@ struct splitter {
 	struct scope scopes[SCOPES_MAX + 1];
 };
 
-/* From an opening bracket to the token after its match. */
+/* From an opening bracket to the token after its match, or else to "end". */
 uint32_t
-skip_brackets(const struct lean *s, uint32_t i)
+skip_brackets_before(const struct lean *s, uint32_t i, uint32_t end)
 {
 	uint32_t depth = 0;
 
 	do {
 		depth += word_is(s->tokens[i].word, IS_OPENER) != 0;
 		depth -= word_is(s->tokens[i].word, IS_CLOSER) != 0;
-	} while (++i < s->ntokens && depth > 0);
+	} while (++i < end && depth > 0);
 	return i;
+}
+
+uint32_t
+skip_brackets(const struct lean *s, uint32_t i)
+{
+	return skip_brackets_before(s, i, s->ntokens);
 }
 
 static bool

@@ -22,6 +22,16 @@ gate_join(
 	return 0;
 }
 
+int
+gate_state(const struct gate_input *job, struct buf *out)
+{
+	problem_read(&problem, job->statement, job->statement_len, &job->task);
+	if (problem.fault.text != NULL)
+		return -1;
+	join_nothing(&problem, out);
+	return 0;
+}
+
 /* With no problem to hash, samples are grouped by their last signature. */
 static void
 hash_self_stated(const struct lean *s, char hex[HASH_SIZE])
@@ -86,6 +96,7 @@ read_problem(const struct gate_input *job, struct gate_result *out)
 		    out, fault->reason, fault->text, p->source.text, fault->at);
 }
 
+/* Is a "sorry", in any spelling, all that the review objects to? */
 static bool
 only_sorries(const struct review *r)
 {
@@ -102,7 +113,11 @@ only_sorries(const struct review *r)
 	return true;
 }
 
-/* A sketch is refused, yet goes to Lean if a report is wanted. */
+/*
+ * Write a plan or a refusal.  If a report is wanted, a sketch gets a plan that
+ * holds its refusal.  Under goal=statement the code is the problem's own, and
+ * is reviewed only to learn whether it runs code.
+ */
 static void
 conclude(struct review *r, const struct policy *policy,
     const struct task_options *task, struct gate_result *out)

@@ -48,6 +48,9 @@ struct gate_result {
  */
 int gate_join(const struct gate_input *, const char *, size_t, struct buf *);
 
+/* Append the code that goal=statement runs; -1 likewise. */
+int gate_state(const struct gate_input *, struct buf *);
+
 void gate(
     const struct policy *, const struct gate_input *, struct gate_result *);
 

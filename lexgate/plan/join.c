@@ -97,9 +97,7 @@ add_statement(const struct problem *p, uint32_t end, struct buf *out)
 	uint32_t done = 0, from, to;
 
 	for (c = s->commands + p->header; c < s->commands + p->last_target; c++)
-		if (c->role != CONTEXT &&
-		    (command_defines(c) || c->word == W_INSTANCE) &&
-		    answer_comment(s, c, &from, &to)) {
+		if (problem_has_key_below(p, c, &from, &to)) {
 			buf_add(out, s->text + done, from - done);
 			done = to;
 		}
@@ -165,7 +163,8 @@ add_opening(const struct problem *p, const struct token *last,
 	bool tactics =
 	    phrase == P_TACTIC || phrase == P_RFL || (by && phrase != P_TERM);
 
-	if (stub && tactics == by)
+	if (stub && tactics == by &&
+	    !token_is_open_answer(&p->source, target->end - 2))
 		add_until_sorry(p, last, out);
 	else {
 		add_statement(p, body->at, out);
@@ -269,4 +268,34 @@ join(const struct problem *p, const char *text, size_t len, struct buf *out)
 	lean_split(&s);
 	add_joined(p, &s, out);
 	buf_add(out, text + s.len, len - s.len);
+}
+
+/*
+ * Append the problem as its own candidate, for goal=statement: with a "sorry"
+ * wherever a proof breaks off, and without the answers in comments.
+ */
+void
+join_nothing(const struct problem *p, struct buf *out)
+{
+	const struct lean *s = &p->source;
+	const struct command *c;
+	const struct token *last;
+	uint32_t done = 0, from, to;
+
+	for (c = s->commands + p->header; c < s->commands + s->ncommands; c++) {
+		last = s->tokens + c->end - 1;
+		if (c->role != CONTEXT &&
+		    (last->word == W_ASSIGN || last->word == W_BY)) {
+			buf_add(out, s->text + done, token_end(last) - done);
+			buf_puts(out, " sorry");
+			done = token_end(last);
+		}
+		if (problem_has_key_below(p, c, &from, &to)) {
+			buf_add(out, s->text + done, from - done);
+			for (done = from; done < to; done++)
+				if (s->text[done] == '\n')
+					buf_putc(out, '\n');
+		}
+	}
+	buf_add(out, s->text + done, s->len - done);
 }

@@ -21,7 +21,6 @@
 
 static struct buf pending;
 static size_t errors, refusals, relaxed_would_allow;
-static bool told_of_holes;
 
 /* Most texts can go out as they came in, and need not be quoted afresh. */
 static void
@@ -123,6 +122,20 @@ put_line(const struct input_job *j)
 	return VERDICT_REJECT;
 }
 
+/* Say once that a candidate got a key, if the user never chose that. */
+static void
+hint_at_holes(const struct input_job *j)
+{
+	static bool given;
+
+	if (given || !j->result.supplied || j->task.value[TASK_HOLES] != NULL ||
+	    task_goal(&j->task) == GOAL_STATEMENT)
+		return;
+	given = true;
+	warnx("a candidate left a hole open, and was given its answer; choose "
+	      "with -o holes=given or -o holes=find");
+}
+
 void
 output_job(const struct input_job *j)
 {
@@ -130,12 +143,7 @@ output_job(const struct input_job *j)
 
 	buf_puts(&pending, "}\n");
 	errors += verdict == VERDICT_ERROR;
-	if (j->result.supplied && j->task.value[TASK_HOLES] == NULL &&
-	    !told_of_holes) {
-		warnx(
-		    "a candidate left a hole open, and was given its answer; choose with -o holes=given or -o holes=find");
-		told_of_holes = true;
-	}
+	hint_at_holes(j);
 	if (verdict == VERDICT_REJECT) {
 		relaxed_would_allow += j->result.relaxed_would_allow;
 		if (++refusals % HINT_AFTER == 0)

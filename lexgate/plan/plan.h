@@ -8,6 +8,7 @@
 
 /* join.c */
 void join(const struct problem *, const char *, size_t, struct buf *);
+void join_nothing(const struct problem *, struct buf *);
 
 /* steps.c */
 bool put_plan(struct buf *, const struct review *, const struct task_options *,

@@ -38,6 +38,20 @@ spell_imports(const struct lean *s)
 		}
 }
 
+/*
+ * Must what a candidate chooses for it be computable?  "may_choose" says that
+ * it lies in a noncomputable section.
+ */
+static bool
+is_program(const struct problem *p, const struct command *c, bool may_choose)
+{
+	return p->filling == HOLES_FREE && !may_choose &&
+	    (c->role == TARGET || c->role == HOLE) &&
+	    (command_defines(c) || c->word == W_INSTANCE) &&
+	    find_word(&p->source, W_NONCOMPUTABLE, c->modifiers, c->head) ==
+	    NONE;
+}
+
 /* One command after the header, for the judge. */
 static void
 put_piece(struct buf *b, const struct problem *p, uint32_t i, uint32_t line,
@@ -48,6 +62,7 @@ put_piece(struct buf *b, const struct problem *p, uint32_t i, uint32_t line,
 		[HOLE] = "hole",
 		[UNPROVED] = "context" };
 	const struct command *c = p->source.commands + i;
+	bool keyed = c->role == HOLE && p->filling != HOLES_FREE;
 
 	json_open(b, NULL, '{');
 	problem_piece(p, i, true, &scratch);
@@ -57,22 +72,14 @@ put_piece(struct buf *b, const struct problem *p, uint32_t i, uint32_t line,
 	if (c->role == TARGET && c->word == W_EXAMPLE)
 		json_add_bool(b, "example", true);
 	json_add_flag(b, "answers", c->role == TARGET && c->answers > 0);
-	if (p->filling == HOLES_FREE) {
-		json_add_flag(b, "program",
-		    c->role != CONTEXT && c->role != UNPROVED && !may_choose &&
-			(command_defines(c) || c->word == W_INSTANCE) &&
-			find_word(&p->source, W_NONCOMPUTABLE, c->modifiers,
-			    c->head) == NONE);
-		buf_putc(b, '}');
-		return;
-	}
-	if (c->role == HOLE && i != p->answered_hole)
+	json_add_flag(b, "program", is_program(p, c, may_choose));
+	if (keyed && i != p->answered_hole)
 		json_add_bool(b, "comment", true);
 	/*
 	 * The judge may turn an instance back into a target, and then needs
 	 * this text.  A continuation could not prove it.
 	 */
-	if (c->role == HOLE && c->word == W_INSTANCE && !p->continued) {
+	if (keyed && c->word == W_INSTANCE && !p->continued) {
 		problem_stub(p, i, &scratch);
 		put_scratch(b, "open");
 	}
@@ -240,7 +247,8 @@ put_command(struct writer *w, const struct review *r, const struct command *c)
  * Before the candidate's command "mine", write the problem's commands from
  * "next" on that the candidate left out, and return the new "next".  They go as
  * early as possible, so that helpers can use them: we stop only at one that the
- * candidate has further on.  Omitted checks stay out.
+ * candidate has further on.  Omitted checks stay out, and so do holes that the
+ * candidate must fill.
  */
 static uint32_t
 put_omitted(

@@ -164,7 +164,8 @@ match_leftovers(struct review *r, unsigned word)
 	while (theirs-- > r->problem->header) {
 		o = problem->commands + theirs;
 		if (o->role == CONTEXT || o->word != word || o->name != NONE ||
-		    o->paired_with != NONE)
+		    o->paired_with != NONE ||
+		    (o->is_spared && o->role == UNPROVED))
 			continue;
 		do {
 			if (mine-- == 0)
@@ -177,11 +178,11 @@ match_leftovers(struct review *r, unsigned word)
 }
 
 /*
- * Is a target's signature the problem's, with anything in each "answer(...)"?
+ * Is a target's signature the problem's, with anything in each "answer(sorry)"?
  * Its end is found by the problem's length, not by parsing.  "mine" and
  * "theirs" are set to where the comparison ended.  With "mark", the tokens that
- * are the problem's are marked so, and the answers that it left open are
- * counted.
+ * are the problem's are marked so, and the answers that are to be given the key
+ * are counted.  What the candidate wrote in an answer stays its own.
  */
 bool
 same_signature(struct review *r, struct command *c, bool mark, uint32_t *mine,
@@ -190,23 +191,24 @@ same_signature(struct review *r, struct command *c, bool mark, uint32_t *mine,
 	const struct lean *problem = &r->problem->source;
 	const struct command *o = problem->commands + c->paired_with;
 	struct lean *s = &r->code;
-	bool filled;
 	unsigned next;
 
 	for (*mine = c->signature, *theirs = o->signature; *theirs < o->body;
 	     ++*mine, ++*theirs) {
-		filled =
-		    o->answers > 0 && token_is_open_answer(problem, *theirs);
-		if (filled && r->problem->filling == HOLES_GIVEN &&
-		    token_is_open_answer(s, *mine)) {
-			c->answers += mark;
-			filled = false;
+		if (o->answers > 0 && token_is_open_answer(problem, *theirs)) {
+			if (r->problem->filling == HOLES_GIVEN &&
+			    token_is_open_answer(s, *mine))
+				c->answers += mark;
+			else {
+				*mine =
+				    skip_brackets_before(s, *mine - 1, c->end) -
+				    1;
+				++*theirs;
+			}
 		}
-		if (filled)
-			*mine = skip_brackets(s, *mine - 1) - 2;
-		else if (tokens_agree(s, *mine, problem, *theirs, 1) == 0)
+		if (tokens_agree(s, *mine, problem, *theirs, 1) == 0)
 			return false;
-		else if (mark)
+		if (mark)
 			mark_from_problem(s, *mine, *mine + 1);
 	}
 	next = s->tokens[*mine].word;
@@ -214,26 +216,34 @@ same_signature(struct review *r, struct command *c, bool mark, uint32_t *mine,
 	    (next == W_ASSIGN || next == W_BAR || next == W_WHERE);
 }
 
-/* Does the candidate only repeat this sorried command of the problem's? */
+/*
+ * Does the candidate only repeat a sorried command of the problem's, either
+ * whole or as its signature and a "sorry"?
+ */
 static bool
-is_left_sorried(
-    const struct review *r, const struct command *c, const struct command *o)
+is_left_sorried(struct review *r, struct command *c, const struct command *o)
 {
-	uint32_t count = o->end - o->first;
+	uint32_t count = o->end - o->first, mine, theirs;
 
-	return r->code.commands + c->outer == c &&
-	    (command_stub(&r->code, c) != NONE ||
-		(c->end - c->first == count &&
-		    tokens_agree(&r->code, c->first, &r->problem->source,
-			o->first, count) == count));
+	if (r->code.commands + c->outer != c)
+		return false;
+	if (c->end - c->first == count &&
+	    tokens_agree(&r->code, c->first, &r->problem->source, o->first,
+		count) == count)
+		return true;
+	return same_signature(r, c, false, &mine, &theirs) &&
+	    mine == command_stub(&r->code, c);
 }
 
-/* A candidate that leaves out the header may leave out its namespace too. */
+/*
+ * Find NAME.disproof.  A candidate that leaves out the header may leave out its
+ * namespace too.
+ */
 static void
 match_disproof(struct review *r)
 {
-	const struct command *c,
-	    *o = r->problem->source.commands + r->problem->last_target;
+	const struct problem *p = r->problem;
+	const struct command *c, *o = p->source.commands + p->last_target;
 	uint64_t full = name_hash("disproof", 8, o->full_name);
 	uint64_t written = name_hash("disproof", 8, o->written_name);
 
@@ -264,6 +274,14 @@ mark_shared_end(
 		mark_from_problem(&r->code, end - count, end);
 }
 
+/* A theorem that is disproved needs no proof, nor does one that is spared. */
+static bool
+may_stay_sorried(const struct review *r, const struct command *o)
+{
+	return o->role == TARGET ? r->disproof != NONE :
+				   o->role == UNPROVED && o->is_spared;
+}
+
 /* Mark the tokens of a target or a hole that the candidate only repeats. */
 static void
 mark_declaration(struct review *r, const struct command *o)
@@ -271,9 +289,7 @@ mark_declaration(struct review *r, const struct command *o)
 	struct command *c = r->code.commands + o->paired_with;
 	uint32_t mine, theirs;
 
-	if ((o->is_spared ? o->role != HOLE :
-			    o->role == TARGET && r->disproof != NONE) &&
-	    is_left_sorried(r, c, o)) {
+	if (may_stay_sorried(r, o) && is_left_sorried(r, c, o)) {
 		c->restated = true;
 		mark_from_problem(&r->code, c->first, c->end);
 		return;

@@ -135,29 +135,48 @@ check_modifiers(struct review *r, const struct command *c)
 	}
 }
 
+/* Refuse a candidate that lacks a declaration, or "what" goes with it. */
+static void
+refuse_missing(struct review *r, const struct command *o, const char *what)
+{
+	char name[QUOTE_SIZE];
+
+	if (r->policy->levels[SET_TARGET] != LEVEL_STRICT)
+		return;
+	refuse(r, "target_missing", 0, 0,
+	    "the code does not declare %sthe problem's %s", what,
+	    quote(name, &r->problem->source,
+		o->name != NONE ? o->name : o->head));
+	r->never_accepted = true;
+}
+
+/*
+ * Must the candidate declare it?  Only the judge can tell whether an instance
+ * that is a hole matters.
+ */
+static bool
+is_required(const struct problem *p, const struct command *o)
+{
+	return o->role == TARGET ||
+	    (o->role == HOLE && p->filling != HOLES_GIVEN &&
+		o->word != W_INSTANCE);
+}
+
 static void
 check_target(struct review *r, const struct command *o)
 {
 	bool plain = r->policy->levels[SET_TARGET] == LEVEL_STRICT;
-	bool denied = o->role == TARGET && r->problem->goal == GOAL_DISPROVE;
-	bool needed = o->role == TARGET ||
-	    (o->role == HOLE && r->problem->filling != HOLES_GIVEN &&
-		o->word != W_INSTANCE);
 	struct command *c;
-	char name[QUOTE_SIZE];
 
 	if (o->role == TARGET && r->disproof != NONE)
 		return;
-	if (o->paired_with == NONE || denied) {
-		if (!needed || !plain)
-			return;
-		refuse(r, "target_missing", 0, 0,
-		    denied ?
-			"the code does not declare NAME.disproof for the problem's %s" :
-			"the code does not declare the problem's %s",
-		    quote(name, &r->problem->source,
-			o->name != NONE ? o->name : o->head));
-		r->never_accepted = true;
+	if (o->role == TARGET && r->problem->goal == GOAL_DISPROVE) {
+		refuse_missing(r, o, "NAME.disproof for ");
+		return;
+	}
+	if (o->paired_with == NONE) {
+		if (is_required(r->problem, o))
+			refuse_missing(r, o, "");
 		return;
 	}
 	if ((c = r->code.commands + o->paired_with)->blank || c->restated)
@@ -179,8 +198,7 @@ check_self_stated(struct review *r)
 	if ((fault = imports_fault(s, &where)) != NULL)
 		refuse(r, "header_mismatch", AT(s, where), "%s", fault);
 	for (c = s->commands; c < s->commands + s->ncommands; c++)
-		if (c->word == W_THEOREM || c->word == W_LEMMA ||
-		    c->word == W_EXAMPLE)
+		if (command_is_theorem(c) || c->word == W_EXAMPLE)
 			return;
 	refuse(r, "target_missing", 0, 0, "the code states no theorem");
 	r->never_accepted = true;

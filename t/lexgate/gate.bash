@@ -47,15 +47,15 @@ check() {
 	compare plans "${2:-if .plan then \"plan\" else .reasons | join(\" \") end}"
 }
 
-# check_steps POLICY: what is wanted is the steps, on one line.  Bars part
-# them, <...> is text from the problem, and ! keeps examples.
+# check_steps POLICY [OPTION]...: what is wanted is the steps, on one line.
+# Bars part them, <...> is text from the problem, and ! keeps examples.
 check_steps() {
 	# shellcheck disable=SC2016
 	check "$1" '.code as $code | .plan.steps | map(
 		if .text then "<\(.text)>" else
 			(if .example then "!" else "" end) + $code[.from:.to] end |
 		gsub("\\s+"; " ") | gsub("(?<a>^|[<!]) | (?<b>$|>)"; "\(.a // "")\(.b // "")")
-	) | join(" | ")'
+	) | join(" | ")' "${@:2}"
 }
 
 # check_messages POLICY: what is wanted is the first message, and its place.
@@ -71,7 +71,8 @@ judge() {
 	compare verdicts 'if .verdict == "accept" then .verdict else .reasons | join(" ") end'
 }
 
-# check_pieces POLICY: what is wanted is the judge's statement, on one line.
+# check_pieces POLICY [OPTION]...: what is wanted is the judge's statement, on
+# one line.
 check_pieces() {
-	check "$1" '.plan.statement | map("\(.role): \(.text | gsub("\\s+"; " ") | ltrimstr(" "))") | join(" | ")'
+	check "$1" '.plan.statement | map("\(.role): \(.text | gsub("\\s+"; " ") | ltrimstr(" "))") | join(" | ")' "${@:2}"
 }
