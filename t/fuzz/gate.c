@@ -1,9 +1,10 @@
 /*
- * Any problem and candidate, under every policy.  The input is a statement,
- * code and an answer, with a form feed between them; without one it is
- * self-stated code.
+ * Any problem, candidate and options, under every policy.  The input is a
+ * statement, code, an answer and options, with a form feed between them;
+ * without one it is self-stated code.  The options are a JSON object.
  */
 
+#include <sanitizer/lsan_interface.h>
 #include <stdlib.h>
 
 #include "base/utf8.h"
@@ -21,6 +22,8 @@ check_steps(const struct json *plan, const struct gate_input *job)
 	long long done = 0, from, to, len = (long long)job->code_len;
 	const struct json *step, *text;
 
+	assert(task_holes(&job->task) == HOLES_GIVEN ||
+	    !json_true(json_get(plan, "secret")));
 	JSON_FOREACH(step, json_get(plan, "steps")) {
 		if ((text = json_get(step, "text")) != NULL) {
 			assert(json_true(json_get(plan, "secret")) ||
@@ -61,6 +64,14 @@ check_outcome(const struct gate_result *r, const struct gate_input *job)
 	buf_free(&text);
 }
 
+/* Does the plan go to Lean for a verdict, and not only for a report? */
+static bool
+is_admitted(const struct gate_result *r)
+{
+	return r->verdict == VERDICT_INVALID &&
+	    strstr(r->members.data, ",\"refusal\":{") == NULL;
+}
+
 static void
 check_job(const struct gate_input *job)
 {
@@ -79,14 +90,31 @@ check_job(const struct gate_input *job)
 		    (bare.verdict == VERDICT_ERROR));
 		assert(
 		    job->self_stated || strcmp(r->problem, bare.problem) == 0);
-		assert(i == 0 || r[-1].verdict != VERDICT_INVALID ||
-		    r->verdict == VERDICT_INVALID);
+		assert(i == 0 || !is_admitted(r - 1) || is_admitted(r));
 	}
-	assert(!outcomes[0].relaxed_would_allow ||
-	    outcomes[1].verdict == VERDICT_INVALID);
+	assert(!outcomes[0].relaxed_would_allow || is_admitted(&outcomes[1]));
 	assert(job->self_stated || outcomes[2].verdict != VERDICT_REJECT);
-	assert(outcomes[0].verdict != VERDICT_INVALID ||
+	assert(!is_admitted(&outcomes[0]) ||
 	    strcmp(outcomes[0].members.data, outcomes[1].members.data) == 0);
+
+	/* Nothing that the gate keeps between jobs changes the outcome. */
+	problem.statement_len = 0;
+	gate(policies[0], &problem, &bare);
+	gate(policies[2], job, &bare);
+	assert(same_bytes(
+	    &bare.members, outcomes[2].members.data, outcomes[2].members.len));
+}
+
+/* Check a job with the code that the gate made for it, and free that. */
+static void
+check_made(struct gate_input job, struct buf *code, bool continued)
+{
+	assert(utf8_span(code->data, code->len) == code->len);
+	job.code = code->data;
+	job.code_len = code->len;
+	job.continued = continued;
+	check_job(&job);
+	buf_free(code);
 }
 
 /* The next field, in memory of its own so that overruns are seen. */
@@ -106,40 +134,44 @@ field(const char **p, const char *end, size_t *len)
 int
 LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+	static struct json_doc options;
 	const char *p = (const char *)data, *end = p + utf8_span(p, size);
 	struct gate_input job = { 0 };
-	struct buf answer = { 0 }, joined = { 0 };
-	char *code, *statement = NULL;
-	size_t i;
+	struct buf answer = { 0 }, made = { 0 };
+	char *code, *statement = NULL, *term;
+	size_t i, len;
 
+	__lsan_disable(); /* what a policy allocates is never freed */
 	for (i = 0; i < nitems(names) && policies[i] == NULL; i++)
 		assert((policies[i] = policy_load(names[i])) != NULL);
+	__lsan_enable();
 	if (memchr(data, '\0', size) != NULL ||
 	    memmem(data, size, SECRET, 6) != NULL)
 		return -1;
-	if (!(job.self_stated = memchr(p, '\f', (size_t)(end - p)) == NULL)) {
+	if (!(job.self_stated = memchr(p, '\f', (size_t)(end - p)) == NULL))
 		job.statement = statement = field(&p, end, &job.statement_len);
-	}
 	job.code = code = field(&p, end, &job.code_len);
-	if (p < end) {
+	term = field(&p, end, &len);
+	if (len > 0) {
 		buf_puts(&answer, SECRET " ");
-		buf_add(&answer, p, (size_t)(end - p));
+		buf_add(&answer, term, len);
 		job.answer = answer.data;
 		job.answer_len = answer.len;
 	}
-	check_job(&job);
-	if (!job.self_stated &&
-	    gate_join(statement, job.statement_len, code, job.code_len,
-		&joined) == 0) {
-		assert(utf8_span(joined.data, joined.len) == joined.len);
-		job.code = joined.data;
-		job.code_len = joined.len;
-		job.continued = true;
+	/* The options before any mistake count. */
+	task_merge(&job.task, json_parse(&options, p, (size_t)(end - p), 0));
+	if (task_goal(&job.task) == GOAL_STATEMENT) {
+		if (gate_state(&job, &made) == 0)
+			check_made(job, &made, false);
+	} else {
 		check_job(&job);
+		if (!job.self_stated &&
+		    gate_join(&job, code, job.code_len, &made) == 0)
+			check_made(job, &made, true);
 	}
 	free(statement);
 	free(code);
+	free(term);
 	buf_free(&answer);
-	buf_free(&joined);
 	return 0;
 }

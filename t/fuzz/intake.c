@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <sys/socket.h>
 
+#include <sanitizer/lsan_interface.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -77,8 +78,10 @@ LLVMFuzzerTestOneInput(const uint8_t *data, size_t len)
 	const char *line, *newline;
 	bool complete;
 
+	__lsan_disable(); /* what a policy allocates is never freed */
 	if (options.policy == NULL)
 		options.policy = policy_load("relaxed");
+	__lsan_enable();
 	assert(options.policy != NULL);
 	options.self_stated = len % 4 == 0;
 	complete = run(&options, feed(data, len, len), &whole);

@@ -6,7 +6,7 @@ load ../helper
 load gate
 
 T=$PROBLEM
-L='theorem l : 1 ≤ 2 := by sorry'
+L='theorem l : 1 = 1 := by sorry'
 INLINE='theorem t : answer(sorry) = 7 := by sorry'
 KEYED=$'abbrev s : Nat := sorry\n-- 4242 +\n-- 4343\n'
 ROLES='.plan.statement // [{role: .reasons[0]}] | map(.role) | join(" ")'
@@ -21,19 +21,19 @@ FAULT='.messages[0] | "\(.pos.line) \([.data | scan("[a-z]+=[a-z]*")] | join(" "
 }
 
 @test "a spared sorry may be repeated, left out or proved, and is never the candidate's" {
-	problem "$L"$'\n'"$T"$'\ntheorem z : 3 ≤ 4 := by\n  skip\n  sorry'
+	problem "$L"$'\n'"$T"$'\ntheorem z : 3 = 3 := by\n  skip\n  sorry'
 	expect "<$L> | $GOOD" "$GOOD"
-	expect "<$L> | $GOOD" "theorem l : 1 ≤ 2 := sorry $GOOD"
-	expect "<$L> | $GOOD | <theorem z : 3 ≤ 4 := by sorry>" "$GOOD theorem z : 3 ≤ 4 := by skip sorry"
-	expect "theorem l : 1 ≤ 2 := by omega $GOOD" "theorem l : 1 ≤ 2 := by omega $GOOD"
+	expect "<$L> | $GOOD" "theorem l : 1 = 1 := sorry $GOOD"
+	expect "<$L> | $GOOD | <theorem z : 3 = 3 := by sorry>" "$GOOD theorem z : 3 = 3 := by skip sorry"
+	expect "theorem l : 1 = 1 := by omega $GOOD" "theorem l : 1 = 1 := by omega $GOOD"
 	check_steps strict -o targets=t
-	expect banned:sorry "theorem l : 1 ≤ 2 := by skip; sorry $GOOD"
+	expect banned:sorry "theorem l : 1 = 1 := by skip; sorry $GOOD"
 	expect banned:sorry "theorem h : False := sorry $GOOD"
 	expect banned:sorry "$L $T"
 	expect 'statement_mismatch banned:sorry' "theorem l : False := sorry $GOOD"
-	expect 'statement_mismatch banned:sorry' "theorem l : 1 ≤ 2 ∧ False := sorry $GOOD"
-	problem $'example : 1 ≤ 2 := sorry\n'"$T"
-	expect plan "example : 2 ≤ 3 := by omega $GOOD"
+	expect 'statement_mismatch banned:sorry' "theorem l : 1 = 1 = False := sorry $GOOD"
+	problem $'example : 1 = 1 := sorry\n'"$T"
+	expect plan "example : 2 = 2 := by omega $GOOD"
 	check strict '' -o targets=t
 }
 
@@ -59,8 +59,8 @@ FAULT='.messages[0] | "\(.pos.line) \([.data | scan("[a-z]+=[a-z]*")] | join(" "
 }
 
 @test "an assumed theorem is spared, and an assumed axiom stays in the header" {
-	problem $'axiom a : 2 ≤ 3\n'"$L"$'\n'"$T"
-	expect "<$L> | $GOOD" $'axiom a : 2 ≤ 3\n'"$L $GOOD"
+	problem $'axiom a : 2 = 2\n'"$L"$'\n'"$T"
+	expect "<$L> | $GOOD" $'axiom a : 2 = 2\n'"$L $GOOD"
 	expect "<$L> | theorem t : True := by trivial" trivial continuation
 	check_steps strict -o assume=a,l
 }
@@ -149,8 +149,8 @@ noncomputable section\ndef c : Nat := sorry\nend\ninstance : LE V := sorry\n'"$T
 }
 
 @test "goal=statement needs no candidate, and puts sorry wherever a proof breaks off" {
-	problem $'theorem a : 1 ≤ 2 :=by\ntheorem b : 1 ≤ 2 := -- Why?\n'"$KEYED"$'theorem t : True :=\nby -- Here.\n'
-	expect $'theorem a : 1 ≤ 2 :=by sorry\ntheorem b : 1 ≤ 2 := sorry -- Why?
+	problem $'theorem a : 1 = 1 :=by\ntheorem b : 1 = 1 := -- Why?\n'"$KEYED"$'theorem t : True :=\nby -- Here.\n'
+	expect $'theorem a : 1 = 1 :=by sorry\ntheorem b : 1 = 1 := sorry -- Why?
 abbrev s : Nat := sorry\n--\n\ntheorem t : True :=\nby sorry -- Here.\n' '' ignored
 	check strict 'select(.plan).code' -o goal=statement
 }
