@@ -23,11 +23,10 @@ static const char named[] =
     "reserved-name +native #print-axioms "
     ":= @[ ` | [ , . # - ( |>. + `( "
     "abbrev add admit aesop all answer attr attribute axioms by #check "
-    "class def "
-    "deriving end example false import in instance lemma local meta module "
-    "mutual namespace native noncomputable open prelude #print priority "
-    "private protected public scoped section set_option sorry theorem "
-    "universe unsafe where with";
+    "class def deriving end example false import in include instance lemma "
+    "local meta module mutual namespace native noncomputable open prelude "
+    "#print priority private protected public scoped section set_option sorry "
+    "theorem universe unsafe where with";
 
 static const struct {
 	uint32_t traits;

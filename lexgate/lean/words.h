@@ -55,6 +55,7 @@ enum word {
 	W_FALSE,
 	W_IMPORT,
 	W_IN,
+	W_INCLUDE,
 	W_INSTANCE,
 	W_LEMMA,
 	W_LOCAL,

@@ -84,32 +84,63 @@ classify(const struct problem *p, const struct lean *s)
 }
 
 /*
+ * Append "omit ... in" for each "include" that holds at the last target.  Lean
+ * would make those variables hypotheses of the disproof too.
+ */
+static void
+add_omissions(const struct problem *p, struct buf *out)
+{
+	const struct lean *s = &p->source;
+	const struct command *c;
+	uint32_t from, i;
+
+	for (i = 0; i < p->last_target; i++) {
+		c = s->commands + i;
+		from = token_end(s->tokens + c->head);
+		if (c->closer < p->last_target)
+			i = c->closer;
+		else if (c->word == W_INCLUDE)
+			buf_printf(out, "omit%.*s in\n",
+			    (int)(token_end(s->tokens + c->end - 1) - from),
+			    s->text + from);
+	}
+}
+
+/* End the last target in "sorry", and state its negation as far as the ":=". */
+static void
+add_negation(const struct problem *p, struct buf *out)
+{
+	const struct lean *s = &p->source;
+	const struct token *t = s->tokens + s->commands[p->last_target].name;
+
+	buf_puts(out, ":= by sorry\n");
+	add_omissions(p, out);
+	buf_printf(out, "theorem %.*s.disproof : ¬ type_of%% @%.*s ",
+	    (int)t->len, s->text + t->at, (int)t->len, s->text + t->at);
+}
+
+/*
  * Append the statement as far as the byte "end", which is in its last proof.  A
  * verdict may show the code, so the answers in comments are left out.  For a
- * disproof, that proof is one of the negation, which Lean states.
+ * disproof, that proof is one of the negation.
  */
 static void
 add_statement(const struct problem *p, uint32_t end, struct buf *out)
 {
 	const struct lean *s = &p->source;
-	const struct command *c;
-	const struct token *name;
+	const struct command *c, *target = s->commands + p->last_target;
 	uint32_t done = 0, from, to;
 
-	for (c = s->commands + p->header; c < s->commands + p->last_target; c++)
+	for (c = s->commands + p->header; c < target; c++)
 		if (problem_has_key_below(p, c, &from, &to)) {
 			buf_add(out, s->text + done, from - done);
 			done = to;
 		}
 	if (p->goal == GOAL_DISPROVE) {
-		c = s->commands + p->last_target;
-		name = s->tokens + c->name;
-		buf_add(out, s->text + done, s->tokens[c->body].at - done);
-		buf_printf(out,
-		    ":= by sorry\ntheorem %.*s.disproof : ¬ type_of%% @%.*s ",
-		    (int)name->len, s->text + name->at, (int)name->len,
-		    s->text + name->at);
-		done = s->tokens[c->body].at;
+		to = s->tokens[target->body].at;
+		buf_add(out, s->text + done, to - done);
+		add_negation(p, out);
+		done = to;
 	}
 	buf_add(out, s->text + done, end - done);
 }

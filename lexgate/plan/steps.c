@@ -156,7 +156,8 @@ put_text(struct writer *w)
 /*
  * If the candidate's target lacks the problem's "open ... in" or the like, open
  * a section with those commands, as Lean does.  Returns true if the caller must
- * close it.
+ * close it.  An "include" would add hypotheses to a disproof, so that gets
+ * none.
  */
 static bool
 open_prefix(struct writer *w, const struct review *r, const struct command *c,
@@ -164,7 +165,8 @@ open_prefix(struct writer *w, const struct review *r, const struct command *c,
 {
 	const struct lean *s = &r->problem->source;
 	const struct token *t, *end = s->tokens + o->modifiers;
-	uint32_t from = s->tokens[o->first].at;
+	const struct token *from = s->tokens + o->first;
+	bool disproof = c->paired_with == NONE;
 
 	if (o->role == CONTEXT || o->first == o->modifiers ||
 	    (c->first < c->modifiers &&
@@ -175,10 +177,12 @@ open_prefix(struct writer *w, const struct review *r, const struct command *c,
 	buf_puts(&scratch, "section\n");
 	for (t = s->tokens + o->first; t < end; t++)
 		if (t->word == W_IN && (t + 1 == end || t[1].marks & T_HEAD)) {
-			if (s->text[from] != '#') /* not #guard_msgs */
-				buf_add(&scratch, s->text + from, t->at - from);
+			if (s->text[from->at] != '#' && /* not #guard_msgs */
+			    !(disproof && from->word == W_INCLUDE))
+				buf_add(&scratch, s->text + from->at,
+				    t->at - from->at);
 			buf_putc(&scratch, '\n');
-			from = t[1].at;
+			from = t + 1;
 		}
 	put_text(w);
 	return true;

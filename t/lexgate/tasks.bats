@@ -145,6 +145,8 @@ noncomputable section\ndef c : Nat := sorry\nend\ninstance : LE V := sorry\n'"$T
 	check relaxed
 	problem $'open Nat in\ntheorem t : True := by skip; sorry'
 	expect "<open Nat in $T> | <section open Nat> | theorem t.disproof : ¬ type_of% @t := by simp | <end>" simp continuation
+	problem $'section include a end include b c\ninclude d in '"$T"
+	expect "<include d in $T> | <section> | omit b c in theorem t.disproof : ¬ type_of% @t := by simp | <end>" simp continuation
 	check_steps strict -o goal=disprove
 }
 
