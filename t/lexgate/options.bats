@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Where a job's options come from, and what a mistake in them gives.
-# shellcheck disable=SC2016
+# shellcheck disable=SC2016,SC2154
 
 load ../helper
 load input
