@@ -68,14 +68,19 @@ copy(const struct buf *b)
 	return need(strdup(buf_str(b)));
 }
 
-/* A copy that outlives its record. */
+/*
+ * A copy that outlives its record.  It is parsed inside an array, where even an
+ * object that repeats a key can be read, and so reported later.
+ */
 static const struct json *
 keep(const struct json *v)
 {
 	struct buf text = { 0 };
 
+	buf_putc(&text, '[');
 	json_put(&text, v);
-	return parse_for_good(text.data, text.len);
+	buf_putc(&text, ']');
+	return json_first(parse_for_good(text.data, text.len));
 }
 
 /* List the current problem under the current name. */

@@ -18,6 +18,12 @@ name_ends(const struct lean *s, const struct command *c, const char *suffix)
 }
 
 static bool
+is_named_as_answer(const struct lean *s, const struct command *c)
+{
+	return name_ends(s, c, "solution") || name_ends(s, c, "answer");
+}
+
+static bool
 is_proof(const struct command *c)
 {
 	return command_is_theorem(c) || c->word == W_EXAMPLE;
@@ -63,9 +69,7 @@ is_hole(const struct problem *p, const struct command *c)
 		return false;
 	if (p->last_target != NONE)
 		return true;
-	return p->filling != HOLES_FREE &&
-	    (name_ends(&p->source, c, "solution") ||
-		name_ends(&p->source, c, "answer"));
+	return p->filling != HOLES_FREE && is_named_as_answer(&p->source, c);
 }
 
 /*
@@ -186,15 +190,32 @@ assign_role(struct problem *p, struct command *c, uint32_t *where)
 	return NULL;
 }
 
+/* Is it meant to have a key?  As a target it would take any value. */
+static bool
+expects_key(const struct problem *p, const struct command *c)
+{
+	uint32_t from, to;
+
+	if (p->filling == HOLES_FREE)
+		return false;
+	return problem_has_key_below(p, c, &from, &to) ||
+	    (command_defines(c) &&
+		(p->filling == HOLES_FIND ||
+		    is_named_as_answer(&p->source, c)));
+}
+
 /* Why an option cannot name this command, which has its role; or NULL. */
 static const char *
-naming_fault(const struct command *c)
+naming_fault(const struct problem *p, const struct command *c)
 {
 	if (c->is_named_target && c->is_assumed)
 		return "this is named by both targets= and assume=";
 	if (c->is_named_target && c->role != TARGET)
 		return "targets= names this, but it is not a theorem and "
 		       "has no `sorry` for a body";
+	if (c->is_named_target && expects_key(p, c))
+		return "targets= names this hole, so any value would pass; name "
+		       "only the theorem that uses it, or use holes=free";
 	if (c->is_assumed && command_defines(c))
 		return "assume= names this definition, but takes only axioms "
 		       "and theorems";
@@ -271,7 +292,7 @@ roles_assign(
 		*where = NONE;
 		if ((fault = assign_role(p, c, where)) == NULL) {
 			*where = NONE;
-			fault = naming_fault(c);
+			fault = naming_fault(p, c);
 		}
 		if (fault != NULL) {
 			*where = *where != NONE ? *where : c->head;

@@ -62,11 +62,11 @@ export KEYED=$'abbrev s : Nat := sorry\n-- 7\ntheorem t : s = 7 := sorry'
 	run -0 shown 'select(.id | IN(2, 8)).messages[0].data'
 	assert_lines 'listed, line 2: "proofgate": holes must be given, find or free' \
 		'targets: the problem does not declare "u"; give a full name, with its namespace'
-	record '{name: "p", statement: $S, proofgate: {goal: "win"}}' >problems
+	record '{name: "p", statement: $S, proofgate: {goal: "prove", X: "either"}}' | sed s/X/goal/ >problems
 	record '{name: "p", proof: $P}' >listed
 	run -1 gated --problems problems listed
 	run -0 shown '.messages[0].data'
-	assert_output --partial '"proofgate" at problems:1: goal must be'
+	assert_output --partial '"proofgate" at problems:1: the options must be'
 }
 
 @test "self-stated code takes limits and a report, but no other question" {

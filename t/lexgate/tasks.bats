@@ -184,7 +184,10 @@ abbrev s : Nat := sorry\n--\n\ntheorem t : True :=\nby sorry -- Here.\n' '' igno
 	check open "$FAULT" -o holes=find -o goal=disprove
 	problem "$L"$'\n'"$T" && expect '2 targets=' simp continuation
 	problem $'\ndef l := 1\n'"$T" && expect '2 targets=' x
+	problem $'\ndef l : Nat := sorry\n-- 7\n'"$T" && expect '2 targets= holes=free' x
 	check open "$FAULT" -o targets=l,t
+	problem $'\ndef l : Nat := sorry\n'"$T" 7 && expect '2 targets= holes=free' x
+	check open "$FAULT" -o targets=l -o holes=find
 	problem $'\ndef l : Nat := sorry\n'"$T" && expect '2 assume=' x
 	check open "$FAULT" -o assume=l
 	problem $'\n'"$T" && expect '2 targets= assume=' x
