@@ -10,7 +10,7 @@ L='theorem l : 1 = 1 := by sorry'
 INLINE='theorem t : answer(sorry) = 7 := by sorry'
 KEYED=$'abbrev s : Nat := sorry\n-- 4242 +\n-- 4343\n'
 ROLES='.plan.statement // [{role: .reasons[0]}] | map(.role) | join(" ")'
-FAULT='.messages[0] | "\(.pos.line) \([.data | scan("[a-z]+=[a-z]*")] | join(" "))"'
+FAULT='.messages[0] | "\(.pos.line) \([.data // "" | scan("[a-z]+=[a-z]*")] | join(" "))"'
 
 @test "targets takes full names, and a finished theorem's proof is dropped" {
 	problem $'namespace A\ntheorem «t» : 1 = 1 := sorry\nend A\ntheorem t : True := by simp'
@@ -154,7 +154,7 @@ noncomputable section\ndef c : Nat := sorry\nend\ninstance : LE V := sorry\n'"$T
 	problem $'theorem a : 1 = 1 :=by\ntheorem b : 1 = 1 := -- Why?\n'"$KEYED"$'theorem t : True :=\nby -- Here.\n'
 	expect $'theorem a : 1 = 1 :=by sorry\ntheorem b : 1 = 1 := sorry -- Why?
 abbrev s : Nat := sorry\n--\n\ntheorem t : True :=\nby sorry -- Here.\n' '' ignored
-	check strict 'select(.plan).code' -o goal=statement
+	check strict 'if .plan then .code else .reasons end' -o goal=statement
 }
 
 @test "with report, a sketch goes to Lean with its refusal, and nothing else that is refused" {
