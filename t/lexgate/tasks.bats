@@ -28,6 +28,7 @@ FAULT='.messages[0] | "\(.pos.line) \([.data // "" | scan("[a-z]+=[a-z]*")] | jo
 	expect "theorem l : 1 = 1 := by omega $GOOD" "theorem l : 1 = 1 := by omega $GOOD"
 	check_steps strict -o targets=t
 	expect banned:sorry "theorem l : 1 = 1 := by skip; sorry $GOOD"
+	expect banned:sorry "theorem l : 1 = 1 := let h := sorry $GOOD"
 	expect banned:sorry "theorem h : False := sorry $GOOD"
 	expect banned:sorry "$L $T"
 	expect 'statement_mismatch banned:sorry' "theorem l : False := sorry $GOOD"
