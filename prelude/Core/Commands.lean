@@ -128,10 +128,10 @@ private def nameExamples (scope : Command.Scope) (stx : Syntax) : StateM Nat Syn
     modify (· + 1)
     return some named
 
-/-- Hides the section variables from a named `example`, which has bound them for itself. -/
+/-- Hides the section variables from a named `example`, which has bound them for itself; and it may be a proof. -/
 private def withoutVariables (elaborate : Elaborator) : Elaborator := fun command state => do
-  let (after, messages) ← elaborate command <|
-    withScope state { scopeOf state with varDecls := #[], varUIds := #[] }
+  let opts := (scopeOf state).opts.setBool `linter.defProp false
+  let (after, messages) ← elaborate command <| withScope state { scopeOf state with varDecls := #[], varUIds := #[], opts }
   return ({ after with scopes := state.scopes }, messages)
 
 /-- Whether any node of `stx` passes a test. -/

@@ -16,7 +16,7 @@ private partial def borrowBinders (theirs ours : Expr) (fuel := 12) : Expr :=
   | _, _, _ => theirs
 
 /-- A term as Lean prints it, with these options on. -/
-def printed (env : Environment) (e : Expr) (options : List Name := []) : IO String :=
+private def printed (env : Environment) (e : Expr) (options : List Name) : IO String :=
   let opts : Options := options.foldl (·.setBool · true) {}
   (MessageData.withContext { env, mctx := {}, lctx := {}, opts } (.ofExpr e)).toString
 
@@ -29,7 +29,7 @@ def explain (problem : Problem) (case : Case) (refusal : Refusal) : IO String :=
   for options in [[], [`pp.explicit, `pp.universes]] do
     let (wanted, found) := (← printed problem.env ours options, ← printed problem.env theirs options)
     if wanted != found then return s!"{refusal.detail}\nproblem: {wanted}\nproved:  {found}"
-  return s!"{refusal.detail}\nboth read: {← printed problem.env ours}\n\
+  return s!"{refusal.detail}\nboth read: {← printed problem.env ours []}\n\
     but a name in it means something that the candidate declared"
 
 end Proofgate

@@ -17,7 +17,7 @@ structure Sorry where
 
 /-- A declaration in the text. -/
 structure Written where
-  /-- Its constant, or what that would have been called. -/
+  /-- Its full name. -/
   name : Name
   /-- Where its command begins. -/
   pos : Position
@@ -72,8 +72,7 @@ def writtenIn (input : Parser.InputContext) (stx : Syntax) (before : Command.Sta
   (declaredIn stx).map fun name =>
     let full := if (`_root_).isPrefixOf name then name.replacePrefix `_root_ .anonymous
       else under (scopeOf before).currNamespace name
-    let made := added.find? (shown ·.name == full)
-    { name := (made.map (·.name)).getD full, pos := startOf input stx, failed := failed || made.isNone }
+    { name := full, pos := startOf input stx, failed := failed || !added.any (shown ·.name == full) }
 
 /-- An elaborator that also adds to a report. -/
 def reporting (report : IO.Ref Report) (elaborate : Elaborator) : Elaborator := fun command state => do

@@ -50,7 +50,7 @@ private def serveProve (request : Json) : SessionM Reply := do
 /-- The judge's part of a report, if the request has the prover's. -/
 private def serveReport (request : Json) (library : Library) (problem : Problem) : SessionM Reply := do
   let some (written : Array Json) ← field? request "written" | return []
-  let claims ← (written.mapM fun json => return (← field json "constant", ← flag json "failed") : IO _)
+  let claims ← (written.mapM fun json => return (← field json "name", ← flag json "failed") : IO _)
   let found := match ← remembering library.memo (statuses (← get).lacks problem (← case request) claims) with
     | .ok found => found
     | .error _ => written.map fun _ => .error
@@ -93,12 +93,12 @@ private def answer (channel : Channel) (duty : Duty) (text : String) : SessionM 
       catch fault => pure (("message", toJson (toString fault)) :: nonce)
   return (Json.mkObj reply).compress ++ "\n\n"
 
-/-- The lines up to the next blank one. Blocks that are comments are skipped. -/
+/-- The lines up to the next blank one, joined as the REPL joins them. Blocks that are comments are skipped. -/
 private partial def nextRequest (channel : Channel) (block := "") : IO (Option String) := do
   let line ← channel.receive
   if let some line := line then
     unless line.all Char.isWhitespace do
-      return ← nextRequest channel (if block == "" then line else block ++ "\n" ++ line)
+      return ← nextRequest channel (if block == "" then line else trimmed block ++ line)
   unless block == "" || block.startsWith "#" || block.startsWith "--" do return some block
   if line.isNone then return none else nextRequest channel
 

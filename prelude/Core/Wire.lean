@@ -76,7 +76,7 @@ def case (request : Json) : IO Case := return {
 def position (pos : Position) : Json := Json.mkObj [("line", toJson pos.line), ("column", toJson pos.column)]
 
 /-- A text without the blanks at its end. -/
-private def trimmed (text : String) : String :=
+def trimmed (text : String) : String :=
   let keep (c : Char) (rest : List Char) := if rest matches [] && c.isWhitespace then [] else c :: rest
   (text.toList.foldr keep []).foldl (·.push ·) ""
 
@@ -100,7 +100,7 @@ def sorryMembers (found : Sorry) : Reply :=
 private def reportMembers (report : Report) : Reply := [
   ("sorries", toJson (report.sorries.map fun found => Json.mkObj (sorryMembers found))),
   ("written", toJson <| report.written.map fun written => Json.mkObj [
-    ("constant", toJson (toString written.name)), ("name", toJson (toString (shown written.name))),
+    ("name", toJson (toString written.name)),
     ("line", toJson written.pos.line), ("column", toJson written.pos.column), ("failed", toJson written.failed)])]
 
 /-- The prover's reply. -/
@@ -120,7 +120,8 @@ def declaration (written : Json) (status : Status) : IO Json := do
     | .error => ("error", [])
     | .admitted => ("sorry", [])
     | .depends culprits => ("depends", [("on", nameList culprits)])
-  return Json.mkObj <| [("name", toJson (← field written "name" : String)),
+  let name : String ← field written "name"
+  return Json.mkObj <| [("name", toJson (if name.startsWith s!"{exampleRoot}." then "example" else name)),
     ("pos", position ⟨← field written "line", ← field written "column"⟩), ("status", toJson word)] ++ more
 
 /-- What the judge adds to an accept. -/

@@ -1,9 +1,11 @@
 # make bench [REPL=BINARY] [JOBS=FILE] [PARTS="distinct training ..."]
+# make bench BEFORE=CHECKOUT PARTS=change
 #
 # JOBS holds valid proofs.  Larger sets than the project's own say more.
 
 .PHONY: bench
 bench: setup-bench
 	@$(MAKE) -s -j$$(nproc) all
-	REPL=$(REPL) t/bench/speed/run.py $(or $(JOBS),$(firstword $(wildcard \
+	REPL=$(REPL) BEFORE=$(BEFORE) t/bench/speed/run.py \
+	    $(or $(JOBS),$(firstword $(wildcard \
 	    ../shared/proofs/core-proofs.jsonl t/cases/good.jsonl))) $(PARTS)

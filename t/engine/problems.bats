@@ -1,21 +1,7 @@
 # What the judge makes of a problem: its holes, its checks, its axioms and
 # what a module hides.  Each job goes through both engines.
 
-load ../helper
-
-# judged [POLICY]: print the outcomes of the jobs on standard input, and leave
-# their verdicts in $VERDICTS.
-judged() {
-	lexgate -p "${1:-strict}" >"$BATS_TEST_TMPDIR/plans"
-	broker -k -j1 <"$BATS_TEST_TMPDIR/plans" >"$VERDICTS" 2>/dev/null
-	broker -k -j1 --portable <"$BATS_TEST_TMPDIR/plans" 2>/dev/null | outcomes |
-		diff - <(outcomes <"$VERDICTS") && outcomes <"$VERDICTS"
-}
-
-# said ID: print the messages of that verdict.
-said() {
-	jq -r --arg id "$1" 'select(.id == $id).messages[].data' "$VERDICTS"
-}
+load judged
 
 # filled ID STATEMENT PROOF...: a job whose code is the statement, with each
 # "sorry" replaced in turn.
@@ -27,19 +13,8 @@ filled() {
 	job "$1" "$2" "$code"
 }
 
-setup() {
-	VERDICTS=$BATS_TEST_TMPDIR/verdicts
-}
-
 @test "every fault that was found in use has its right verdict" {
-	for policy in strict relaxed open; do
-		jq -c --arg policy $policy 'select(.policy == $policy)' "$TOP/t/fixtures/faults.jsonl" >"$BATS_TEST_TMPDIR/jobs"
-		run -0 judged $policy <"$BATS_TEST_TMPDIR/jobs"
-		# shellcheck disable=SC2016
-		run -0 jq -rn --slurpfile jobs "$BATS_TEST_TMPDIR/jobs" --slurpfile got "$VERDICTS" '[$jobs, $got] |
-			transpose[] | select(.[1].verdict as $v | .[0].expect | index($v) | not) | .[0].id'
-		assert_output ''
-	done
+	as_labelled "$TOP/t/fixtures/faults.jsonl"
 }
 
 @test "a sorried value that a statement depends on is a hole, by whatever way it does" {

@@ -25,10 +25,13 @@ same_as_local() {
 			'theorem t : 1 + 1 = 2 := by decide'
 		job wrong 'theorem t : 1 + 1 = 3 := by sorry' \
 			'theorem t : 1 + 1 = 3 := by decide'
-	} | lexgate >plans
+		job denied 'theorem t : 1 + 1 = 3 := by sorry' \
+			'theorem t.disproof : ¬1 + 1 = 3 := by decide'
+	} | lexgate -o goal=either -o time=77 >plans
 	run -0 as_user relay submit -s "$URL" -k <plans
 	assert_equal "$(outcomes <<<"$output")" \
-		$'right accept\nwrong reject compile_error'
+		$'right accept\nwrong reject compile_error\ndenied accept'
+	jq -se '.[2] | .proved == "negation" and .limits.cpu == 77' <<<"$output"
 }
 
 @test "verdicts are those of the local pipeline, with --code too" {
@@ -36,8 +39,8 @@ same_as_local() {
 	machine one -j2
 	mixed 24 | jq -c '.id = "same" | .meta = {n: input_line_number}' >plans
 	same_as_local 0
-	same_as_local 0 --code
-	jq -se 'all(.code and .pin.hash and .jail)' relayed
+	same_as_local 0 --code --file
+	jq -se 'all(.code and .pin.hash and .jail) and any(.file)' relayed
 }
 
 @test "a machine's options for Lean reach its broker, and the pin" {

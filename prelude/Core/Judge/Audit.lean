@@ -55,6 +55,9 @@ def openCase (lacks : Shapes.Lacks) (problem : Problem) (case : Case) : Except R
     match adopted.find? (·.name == target.val.name) >>= (·.signature?) with
     | some theirs => found ++ Inline.fillings problem.inline [] target.val.type theirs.type
     | none => found
+  if fillings.any (·.uses.contains Inline.stray) then
+    refuse "answer_mismatch" "an answer uses a variable that the expected answer does not"
+  if problem.namesKey decls then refuse "answer_mismatch" "the proof refers to the expected answer"
   let own ← (problem.own ++ case.evidence).foldlM Table.add {}
   let renamed := Renamed.of own (.str `_proofgate.candidate case.nonce) (adopted ++ fillings)
   return (decls, renamed, ← renamed.decls.foldlM Table.add own)
@@ -71,8 +74,7 @@ private def assemble (problem : Problem) (renamed : Renamed) (table : Table) : E
         { reasons := #["answer_mismatch"], detail := s!"{hole.name} is not the expected answer" } }
   for target in problem.targets do
     let name := target.val.name
-    let mayDeny := problem.task.goal == .disprove || problem.task.goal == .either
-    let (decl, theirs) ← match (if mayDeny then disproof? renamed target else none) with
+    let (decl, theirs) ← match (if problem.task.mayDeny then disproof? renamed target else none) with
       | some (decl, theirs) => pure (decl, some theirs)
       | none => do
         if problem.task.goal == .disprove then refuse "target_missing" s!"the theorem {shown name}.disproof is not declared"
@@ -166,9 +168,9 @@ def audit (lacks : Shapes.Lacks) (problem : Problem) (case : Case) : WalkM Appro
       env ← replay lacks renamed claims limits env
     catch refusal => refuse "kernel_recheck_failed" refusal.detail
   if case.metaScan then must (metaScan problem decls)
-  for target in problem.targets do
-    if target.isProgram && Filling.chooses problem env target.val.name then
-      refuse "not_computable" s!"{shown target.val.name} must be a program, but it uses Classical.choice for data"
+  for target in problem.targets.filter (·.isProgram) do
+    if let some oracle := Filling.oracle? problem env target.val.name then
+      refuse "not_computable" s!"{shown target.val.name} must be a program, but it takes data from {oracle}"
   let _ ← problem.sought.foldlM (checkFound lacks problem renamed table) env
   return {
     axioms := axioms.filter allowedAxioms.contains, assumed := axioms.filter problem.assumed.contains

@@ -71,22 +71,23 @@ def disproof? (renamed : Renamed) (target : Target) : Option (Decl × ConstantVa
 /-- The name that a proof has, if one was found, that a hole's filling equals its key. -/
 def evidenceName (hole : Name) : Name := under `_proofgate.equal hole
 
-/--
-`∀ p, p key → p filling`. With no other `proof` it is proved by the identity,
-which the kernel accepts only if it finds the two equal.
--/
+/-- The type of the predicates on a hole's values. -/
+private def predicates (hole : ConstantVal) : Expr := .forallE `x hole.type (.sort .zero) .default
+
+/-- That two values of a hole are equal, in a form that needs no universe: `∀ p, p key → p filling`. -/
+def sameValue (hole : ConstantVal) (key filling : Expr) : Expr :=
+  .forallE `p (predicates hole) (.forallE `h (.app (.bvar 0) key) (.app (.bvar 1) filling) .default) .default
+
+/-- With no other `proof` that is proved by the identity, which the kernel accepts only if it finds the two equal. -/
 private def equality (name : Name) (hole : ConstantVal) (key filling : Expr) (proof : Option Expr := none) : Decl :=
-  let predicate := Expr.forallE `x hole.type (.sort .zero) .default
-  let ofKey := Expr.app (.bvar 0) key
-  let type := Expr.forallE `p predicate (.forallE `h ofKey (.app (.bvar 1) filling) .default) .default
-  .proving { name, levelParams := hole.levelParams, type } <|
-    proof.getD (.lam `p predicate (.lam `h ofKey (.bvar 0) .default) .default)
+  .proving { name, levelParams := hole.levelParams, type := sameValue hole key filling } <|
+    proof.getD (.lam `p (predicates hole) (.lam `h (.app (.bvar 0) key) (.bvar 0) .default) .default)
 
 /-- That a hole, which the candidate had to fill, equals its key. -/
 def foundCheck (table : Table) (hole : ConstantVal) : Decl :=
   let levels := hole.levelParams.map Level.param
   equality (under `_proofgate.found hole.name) hole (.const (under keyRoot hole.name) levels) (.const hole.name levels) <|
-    (table.at? (evidenceName hole.name)).map (.const ·.name [])
+    (table.at? (evidenceName hole.name)).map (.const ·.name levels)
 
 /--
 That a filling equals the key. There is no such claim if the certificate has no

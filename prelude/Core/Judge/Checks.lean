@@ -10,12 +10,12 @@ later statement means.
 namespace Proofgate
 open Lean
 
-/-- Whether a command is `#guard`, `#eval`, `#print` or `#reduce`, perhaps under `#guard_msgs`. -/
+/-- Whether a command is `#guard`, `#eval`, `#print`, `#reduce` or Plausible's `#test`, perhaps under `#guard_msgs`. -/
 private partial def isQuery (command : Syntax) : Bool :=
   let stx := withoutPrefix command
   if stx.isOfKind `Lean.guardMsgsCmd then stx.getArgs.any isQuery
   else match stx[0] with
-    | .atom _ word => ["#guard", "#guard_expr", "#eval", "#eval!", "#print", "#reduce"].contains word
+    | .atom _ word => ["#guard", "#guard_expr", "#eval", "#eval!", "#print", "#reduce", "#test"].contains word
     | _ => false
 
 /-- Whether a command is an `example` or a theorem. `lemma` is Mathlib's. -/

@@ -16,7 +16,7 @@ structure Refusal where
   axioms : Array Name := #[]
   /-- If a bridge failed: the problem's statement, and the one that was proved. -/
   statements : Option (Expr × Expr) := none
-  /-- If the kernel saw no filling equal its key: the hole, and an environment that has both. -/
+  /-- If a proof that a filling equals its key could overturn it: the hole, and an environment with both. -/
   unequal : Option (Name × KernelEnv) := none
   deriving Inhabited
 

@@ -31,29 +31,34 @@ private def once (e : Expr) (scan : Unit → ScanM Unit) : ScanM Unit := do
 /-- Notes a constant. -/
 private def note (name : Name) : ScanM Unit := modify fun (seen, found) => (seen, union found #[name])
 
+/-- Whether a name is that of a noncomputable constant, or of a part that Lean split off one. -/
+private def hasNoCode (env : Environment) : Name → Bool
+  | name@(.str parent _) => isNoncomputable env name || hasNoCode env parent
+  | _ => false
+
 /--
-Notes `Classical.choice` wherever running `e` would need it; types and proofs do not run.
+Notes each axiom that running `e` would need; types and proofs do not run.
 What Lean compiled for the problem or a library is a program, whatever it is defined as.
 -/
-private partial def scanChoice (problem : Problem) (env : KernelEnv) (e : Expr) : ScanM Unit := once e fun _ => do
+private partial def scanAxioms (problem : Problem) (env : KernelEnv) (e : Expr) : ScanM Unit := once e fun _ => do
   let (head, args) := Shapes.spine e
   let mut parts := args
   match head with
   | .const name levels =>
     let some info := env.at? name | return
-    if name == `Classical.choice && !(levels matches [.zero]) then note name
     if givesType env info || givesProof env info then return
-    let compiled := ((KernelEnv.of problem.env).at? name).isSome && !isNoncomputable problem.env name &&
+    if info matches .axiomInfo _ && !(name == `Classical.choice && levels matches [.zero]) then note name
+    let compiled := ((KernelEnv.of problem.env).at? name).isSome && !hasNoCode problem.env name &&
       !problem.targets.any (·.val.name == name)
     unless compiled do parts := valueOf info ++ parts
   | .lam _ _ body _ | .proj _ _ body => parts := body :: parts
   | .letE _ _ value body _ => parts := value :: body :: parts
   | _ => pure ()
-  for part in parts do scanChoice problem env part
+  for part in parts do scanAxioms problem env part
 
-/-- Whether the definition `name` chooses data that it does not compute. -/
-def chooses (problem : Problem) (env : KernelEnv) (name : Name) : Bool :=
-  !(scanChoice problem env (.const name []) ({}, #[])).2.2.isEmpty
+/-- An axiom from which the definition `name` takes data, in place of computing it. -/
+def oracle? (problem : Problem) (env : KernelEnv) (name : Name) : Option Name :=
+  (scanAxioms problem env (.const name []) ({}, #[])).2.2[0]?
 
 /--
 Notes the constants in `e`, less those of its proofs, and with each `helper` unfolded.

@@ -36,4 +36,7 @@ structure TaskOptions where
   assume : List String := []
   deriving BEq
 
+/-- Whether a disproof will do. -/
+def TaskOptions.mayDeny (task : TaskOptions) : Bool := task.goal == .disprove || task.goal == .either
+
 end Proofgate

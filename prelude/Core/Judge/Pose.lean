@@ -89,11 +89,11 @@ private def Problem.addHole (problem : Problem) (hole : Target) : Problem :=
 
 /-- Adds a target, after a hole for each answer in its signature. -/
 private def Problem.addTarget (problem : Problem) (target : Target) (hasAnswers : Bool) : Problem :=
+  let isFree := problem.task.holes == .free
   let (type, keys) : Expr × Array Decl :=
-    if hasAnswers then Inline.lift target.val [] target.val.type #[] else (target.val.type, #[])
+    if hasAnswers then Inline.lift target.val (!isFree) [] target.val.type #[] else (target.val.type, #[])
   let holes := keys.filterMap (·.signature?)
   let problem := holes.foldl (·.addHole { val := ·, isTheorem := false, isUnique := false }) problem
-  let isFree := problem.task.holes == .free
   { problem with
     own := if isFree then problem.own else problem.own ++ keys
     inline := problem.inline ++ holes
@@ -124,7 +124,7 @@ private def Problem.misfit? (problem : Problem) : Option String := Id.run do
     return s!"targets: the problem has no target {name}; give its full name"
   if let some name := task.assume.find? fun name => !has problem.assumed name || has targets name then
     return s!"assume: the problem has no axiom or theorem {name} that is not a target; give its full name"
-  if task.goal == .disprove || task.goal == .either then
+  if task.mayDeny then
     unless problem.targets.size == 1 && !problem.targets.any (!·.isTheorem) do
       return "only one theorem can be disproved, with no hole for the candidate to fill; name it with targets="
   return none
@@ -179,7 +179,7 @@ private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Fai
   | .ok (some (.choice target detail)) =>
     let place := posed.targets[target]? >>= (placeOf ·.val.name)
     fail detail place place
-  | .ok (some (.unwinnable name detail)) => fail detail (placeOf name) none
+  | .ok (some (.unfit name detail)) => fail detail (placeOf name) none
   | .error refusal =>
     if !keyed.isEmpty then throw { notes := withheld keyed, suspect := none }
     fail s!"no proof of the statement could be accepted: {refusal.detail}" none none

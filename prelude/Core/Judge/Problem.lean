@@ -3,7 +3,17 @@ import Core.Judge.Axioms
 import Core.Judge.Options
 import Core.Judge.Shapes
 
-/-! What an audit needs of a problem, and whether any proof could meet it. -/
+/-!
+What an audit needs of a problem, and whether any proof could meet it.
+
+| Under | A hole is among | Its key is among |
+|---|---|---|
+| `given` | `holes` | `own`, under the hole's name |
+| `find` | `targets` and `sought` | `own`, under `keyRoot` |
+| `free` | `targets` | nothing |
+
+All that the judge declares for itself is under `_proofgate`.
+-/
 
 namespace Proofgate
 open Lean Elab
@@ -69,6 +79,13 @@ def Problem.hideKeys (problem : Problem) : Problem :=
     targets := problem.holes.map ({ val := ·, isTheorem := false, isUnique := false, isHole := true }) ++ problem.targets
     holes := #[], sought := problem.holes }
 
+/-- Whether a certificate uses, and does not declare, a hidden key or a part that Lean split off one. -/
+def Problem.namesKey (problem : Problem) (decls : Array Decl) : Bool :=
+  let isHidden (name : Name) := (`_proofgate).isPrefixOf name ||
+    problem.sought.any (·.name.isPrefixOf name) && problem.own.any (·.names.contains name)
+  !problem.sought.isEmpty && decls.any fun decl =>
+    decl.uses.any fun name => isHidden name && !decls.any (·.names.contains name)
+
 /-- Whether all values of a type are equal: it is a proposition, or it decides one. -/
 def hasOneValue (env : KernelEnv) (val : ConstantVal) : Bool :=
   let isProposition := Decl.defining { val with name := `_proofgate.type, type := .sort .zero } val.type
@@ -109,19 +126,22 @@ def Problem.unproved (problem : Problem) : Except Refusal World := do
 inductive Flaw
   /-- A statement depends on the target with this number, whose value the candidate would choose. -/
   | choice (number : Nat) (detail : String)
-  /-- No proof of this target could be accepted. -/
-  | unwinnable (name : Name) (detail : String)
+  /-- No proof of this target could be accepted, or any could with this assumption. -/
+  | unfit (name : Name) (detail : String)
 
-/-- Looks at all that the statements and the answers rest on. -/
+/-- Looks at all that the statements, the answers and the assumptions rest on. -/
 def Problem.flaw? (problem : Problem) : WalkM (Option Flaw) := do
   let world ← must problem.unproved
-  for root in problem.holes.map (·.name) ++ problem.targets.map (·.val.name) do
+  for root in problem.holes.map (·.name) ++ problem.targets.map (·.val.name) ++ problem.assumed do
     let isHole := problem.holes.any (·.name == root)
     let subject := if isHole then s!"the answer for {shown root}" else s!"the statement of {shown root}"
     for used in ← axiomsUnder world root do
       match problem.targets.findIdx? (·.val.name == used) with
       | some number =>
-        if used != root && problem.targets.any fun target => target.val.name == used && !target.isUnique && !target.isHole then
+        let chosen := problem.targets.filter fun target => used != root && target.val.name == used && !target.isUnique
+        if problem.assumed.contains root && !chosen.isEmpty then
+          return some <| .unfit root s!"assume: {subject} depends on {shown used}, so a candidate could make it false"
+        if chosen.any (!·.isHole) then
           return some <| .choice number s!"{subject} depends on {shown used}, which is `sorry`, so a \
             candidate would choose what it means; give its value as the job's `answer`, or in a \
             comment on the next line, or leave it to the candidate with holes=free"
@@ -130,7 +150,7 @@ def Problem.flaw? (problem : Problem) : WalkM (Option Flaw) := do
           let culprit := if used == `sorryAx then "a `sorry`" else if isHole then "an axiom"
             else s!"the axiom {shown used}"
           let help := if used == `sorryAx || isHole then "" else s!"; allow it with assume={shown used}"
-          return some <| .unwinnable root s!"{subject} rests on {culprit}, so no proof of it could be accepted{help}"
+          return some <| .unfit root s!"{subject} rests on {culprit}, so no proof of it could be accepted{help}"
   return none
 
 end Proofgate

@@ -11,7 +11,7 @@ inductive Status
   | proved
   /-- Lean or the kernel refuses it; or it is a target, and states something else. -/
   | error
-  /-- It has a `sorry` of its own, or is an axiom. -/
+  /-- It has a `sorry` of its own, is an axiom, or is assumed. -/
   | admitted
   /-- It rests on these, which are not proved. -/
   | depends (culprits : Array Name)
@@ -45,8 +45,9 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
     table.put target.val.name <| match bridge renamed table target with
       | .ok decl => decl
       | .error _ => .assuming target.val
-  let world := problem.world table
-  let names := written.map fun (name, _) => (decls.find? (toString ·.name == name)).map (·.name)
+  let denials : Array (Decl × ConstantVal) := if problem.task.mayDeny then problem.targets.filterMap (disproof? renamed) else #[]
+  let world := problem.world (denials.foldl (fun table (decl, _) => table.put decl.name decl) table)
+  let names : Array (Option Name) := written.map fun (name, _) => (decls.find? fun (decl : Decl) => toString (shown decl.name) == name).map Decl.name
   let isWritten (name : Name) := names.any fun own => (own.map (·.isPrefixOf name)).getD false
   for decl in Decl.since problem.imports problem.base ++ problem.own ++ renamed.decls do
     if decl.uses.contains `sorryAx && !world.allows decl.name && !isWritten (renamed.original decl.name) then
@@ -58,9 +59,13 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
     if let some name := name then
       let theirs := if (table.at? (renamed.name name)).isSome then renamed.name name else name
       unless refused do (status, env) ← statusOf lacks world renamed env theirs
-      if status matches .proved && problem.targets.any (·.val.name == name) then
-        (status, env) ← statusOf lacks world renamed env name
-      unless status matches .proved do blame theirs
+      -- What bears the name of a target, or of its disproof, must be that.
+      let claims := (problem.targets.map (·.val.name)).filter (shown · == shown name) ++
+        denials.filterMap fun (claim, disproof) => if disproof.name == theirs then some claim.name else none
+      for claim in claims do
+        if status matches .proved then (status, env) ← statusOf lacks world renamed env claim
+      if problem.assumed.contains theirs && !refused then status := .admitted
+      else unless status matches .proved do blame theirs
     found := found.push status
   return found
 

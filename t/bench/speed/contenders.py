@@ -1,7 +1,8 @@
 """Those that take part in make bench, behind one interface.
 
 submit() hands over a job, and take() waits for any job's answer: its id,
-whether it was paid for, and the verdict if there is one.
+whether it was paid for, and the verdict if there is one.  "sorries" holds
+the goals that were reported, by the proof's text.
 """
 
 import json
@@ -24,14 +25,22 @@ def allocator():
     return " ".join(re.findall(r"=> (\S*libmimalloc\S*)", linked.decode()))
 
 
+def goals(sorries, lines_before=0):
+    return [(s["pos"]["line"] + lines_before, s["pos"]["column"],
+             s["endPos"]["line"] + lines_before, s["endPos"]["column"],
+             s["goal"]) for s in sorries]
+
+
 class Pipeline:
     """lexgate | broker, with the jail and every check on."""
 
-    def __init__(self, workers, project=None, policy="open", options=()):
+    def __init__(self, workers, project=None, policy="open", options=(),
+                 top=TOP):
+        self.sorries = {}
         self.gate = subprocess.Popen(
-            [TOP / "build/bin/lexgate", "-p", policy], **PIPES)
+            [top / "build/bin/lexgate", "-p", policy], **PIPES)
         self.broker = subprocess.Popen(
-            [TOP / "build/bin/broker", f"-j{workers}", *options,
+            [top / "build/bin/broker", f"-j{workers}", *options,
              *(["-C", project] if project else [])],
             stdin=self.gate.stdout, stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL)
@@ -42,6 +51,8 @@ class Pipeline:
     def read(self):
         for line in self.broker.stdout:
             verdict = json.loads(line)
+            if "sorries" in verdict:
+                self.sorries[verdict["code"]] = goals(verdict["sorries"])
             self.answers.put((verdict["id"], verdict["reward"] == 1, verdict))
         self.answers.put(None)
 
@@ -118,6 +129,7 @@ class Repl(Pool):
 
     def __init__(self, workers, project=None):
         self.envs = [{} for _ in range(workers)]
+        self.sorries = {}
         super().__init__(workers, project)
 
     def ask(self, slot, **request):
@@ -136,6 +148,8 @@ class Repl(Pool):
         if imports not in envs:
             envs[imports] = self.ask(slot, cmd=imports).get("env")
         reply = self.ask(slot, cmd=proof[len(imports):], env=envs[imports])
+        self.sorries[proof] = goals(
+            reply.get("sorries", []), imports.count("\n"))
         return "env" in reply and "sorries" not in reply and all(
             m["severity"] != "error" for m in reply.get("messages", []))
 

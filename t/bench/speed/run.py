@@ -4,7 +4,8 @@
 proofgate beside the REPL that $REPL names, or else beside plain lean.  They
 have one allocator, and take turns on each slice of the work, so a change of
 load falls on all.  The parts are distinct, training, failing, tactic,
-recovery and memory.
+sketches, recovery and memory.  The part "change" runs only when named, and has
+proofgate beside the one that is built in the checkout $BEFORE.
 """
 
 import json
@@ -15,6 +16,7 @@ import sys
 import tempfile
 import threading
 import time
+from pathlib import Path
 
 import workloads
 from contenders import IMPORTS, LEAN, TOP, Lean, Pipeline, Repl, memory
@@ -30,8 +32,8 @@ def row(name, ours, theirs):
           flush=True)
 
 
-def title(text):
-    print(f"\n{text}\n{'proofgate':>38}{Peer.__name__.lower():>10}   ratio")
+def title(text, peer=Peer.__name__.lower()):
+    print(f"\n{text}\n{'proofgate':>38}{peer:>10}   ratio")
 
 
 def feed(contender, jobs, window):
@@ -75,8 +77,9 @@ def take_turns(sides, jobs, window, between=lambda side: None):
     return total, took
 
 
-def race(jobs, window, project=None):
-    sides = Pipeline(WORKERS, project, "strict"), Peer(WORKERS, project)
+def race(jobs, window, project=None, sides=None):
+    sides = sides or (Pipeline(WORKERS, project, "strict"),
+                      Peer(WORKERS, project))
     for side in sides:
         warm(side, jobs, WORKERS)
     total, _ = take_turns(sides, jobs, window)
@@ -126,6 +129,28 @@ def tactic(_):
             env=dict(os.environ, PATH=f"{LEAN}/bin:{os.environ['PATH']}"))
         jobs = [json.loads(line) for line in made.splitlines()]
         race(jobs, SLICE, project=folder)
+
+
+def sketches(jobs):
+    title("Sketches, with a report")
+    jobs = workloads.sketches(jobs)
+    sides = Pipeline(WORKERS, options=["--code"]), Peer(WORKERS)
+    race(jobs, WORKERS, sides=sides)
+    if Peer is not Repl:
+        return
+    ours, theirs = (side.sorries for side in sides)
+    for job in jobs:
+        if ours.get(job["proof"]) != theirs[job["proof"]]:
+            raise SystemExit(f"the goals differ in\n{job['proof']}\n"
+                             f"{ours.get(job['proof'])}\n"
+                             f"{theirs[job['proof']]}")
+    print(f"  (the same {sum(map(len, ours.values()))} goals and positions)")
+
+
+def change(jobs):
+    title("Distinct valid proofs, beside another checkout", "before")
+    race(jobs, WORKERS, sides=(
+        Pipeline(WORKERS), Pipeline(WORKERS, top=Path(os.environ["BEFORE"]))))
 
 
 def recovery(_):
@@ -179,11 +204,12 @@ def memory_of_eight(jobs):
 
 
 PARTS = {"distinct": distinct, "training": training, "failing": failing,
-         "tactic": tactic, "recovery": recovery, "memory": memory_of_eight}
+         "tactic": tactic, "sketches": sketches, "recovery": recovery,
+         "memory": memory_of_eight}
 
 if __name__ == "__main__":
     proofs = workloads.read(sys.argv[1])
     if Peer is Lean:
         print("No REPL= was given: the peer is plain lean, started afresh.")
     for part in sys.argv[2:] or PARTS:
-        PARTS[part](proofs)
+        {**PARTS, "change": change}[part](proofs)

@@ -20,19 +20,35 @@ def trivial(imports, number):
     return {"statement": f"{head} sorry", "proof": f"{head} rfl"}
 
 
-def training(jobs, problems):
-    """Eight samples a problem, made from its one proof.
-
-    Two are valid and differ, two repeat them, three fail in Lean (at the
-    start, in the middle and at the end), and one has a sorry.
-    """
+def stepwise(jobs):
+    """The tactic proofs, each as its job, its start and its steps."""
     usable = []
     for job in jobs:
         stem = job["statement"].rstrip().removesuffix("sorry").rstrip()
         body = job["proof"].removeprefix(stem)
         if body.startswith("\n  "):
             usable.append((job, stem, re.split(r"(?=\n  [^ |])", body)[1:]))
-    samples = []
+    return usable
+
+
+def sketches(jobs):
+    """Proofs with a sorry for a fact in the middle, and for the last step."""
+    made = []
+    for job, stem, steps in stepwise(jobs):
+        half = len(steps) // 2
+        made.append({**job, "proofgate": {"report": True}, "proof": "".join([
+            stem, *steps[:half], "\n  have _open : 1 ≤ 2 := sorry",
+            *steps[half:-1], "\n  sorry"])})
+    return made
+
+
+def training(jobs, problems):
+    """Eight samples a problem, made from its one proof.
+
+    Two are valid and differ, two repeat them, three fail in Lean (at the
+    start, in the middle and at the end), and one has a sorry.
+    """
+    usable, samples = stepwise(jobs), []
     for job, stem, steps in usable[::max(1, len(usable) // problems)]:
         def sample(*parts):
             return {**job, "proof": stem + "".join(parts)}

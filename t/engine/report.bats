@@ -1,0 +1,92 @@
+# What an agent is told with the option "report".
+
+load judged
+
+CLAIM='theorem t (n : Nat) (h : 0 < n) : 0 < n * n :='
+
+# reported ID CODE
+reported() {
+	job "$1" "$CLAIM sorry" "$2" | jq -c '.proofgate.report = true'
+}
+
+# standing ID: print the line, name, status and culprits of each declaration.
+standing() {
+	jq -r --arg id "$1" 'select(.id == $id).declarations[] |
+		[.pos.line, .name, .status] + (.on // []) | join(" ")' "$VERDICTS"
+}
+
+@test "a sketch gets its goals, where the gate objects only to the sorry" {
+	run -0 judged strict < <(
+		reported sketch "$CLAIM by
+  cases n with
+  | zero => sorry
+  | succ k =>
+    have : k = k := sorry
+    sorry"
+		reported banned "$CLAIM by native_decide; sorry"
+	)
+	assert_line 'sketch reject banned:sorry'
+	run -0 jq -r '.sorries[]? | "\(.pos.line):\(.pos.column)-\(.endPos.line):\(.endPos.column)\n\(.goal)"' "$VERDICTS"
+	assert_output '3:12-3:17
+case zero
+h : 0 < 0
+⊢ 0 < 0 * 0
+6:4-6:9
+case succ
+k : Nat
+h : 0 < k + 1
+this : k = k
+⊢ 0 < (k + 1) * (k + 1)
+5:20-5:25
+k : Nat
+h : 0 < k + 1
+⊢ k = k'
+}
+
+@test "a lemma is proved only if all that it rests on is" {
+	run -0 judged open < <(
+		reported mixed "theorem fine (n : Nat) : n + 0 = n := by simp
+theorem open_ (n : Nat) : 0 < n * n := sorry
+theorem wrong : 1 = 2 := by rfl
+theorem leans : 2 = 1 := wrong.symm
+axiom given : False
+theorem assumes : False := given
+theorem cut : 3 = 3 := by exact (
+private theorem after : 4 + 0 = 4 := fine 4
+theorem native : 5 < 6 := by native_decide
+$CLAIM by have := leans; exact open_ n"
+		reported other 'theorem t : True := trivial'
+		reported unchecked "set_option debug.skipKernelTC true in
+theorem lie : 1 = 2 := by decide +kernel
+theorem user : 2 = 1 := lie.symm
+$CLAIM Nat.mul_pos h h"
+	)
+	run -0 standing mixed
+	assert_output --regexp '^1 fine proved
+2 open_ sorry
+3 wrong error
+4 leans depends wrong
+5 given sorry
+6 assumes depends given
+7 cut error
+8 after proved
+9 native depends [^ ]+
+10 t depends leans open_$'
+	assert_equal "$(standing other)" '1 t error'
+	assert_equal "$(standing unchecked)" $'1 lie error\n3 user depends lie\n4 t proved'
+	assert_equal "$(jq -c 'select(.id == "mixed") | [.messages[] | select(.severity == "error").pos.line]' "$VERDICTS")" '[3,7]'
+}
+
+@test "a report changes no verdict" {
+	local policy cases=$BATS_TEST_TMPDIR/cases
+	jq -c 'select(.kind != "resource" and input_line_number % 4 == 0 and (tostring | contains("import") | not))' \
+		"$TOP"/t/cases/*.jsonl >"$cases"
+	for report in false true; do
+		for policy in strict open; do
+			jq -c ".proofgate.report = $report" "$cases" | lexgate -p $policy
+		done | broker -k -j1 >"$VERDICTS"
+		jq -c '[.id, .verdict, .reward]' "$VERDICTS" >"$cases.$report"
+	done
+	diff "$cases.false" "$cases.true"
+	jq -se 'any(.reward == 1 and .declarations) and any(.reward == 0 and .declarations)' "$VERDICTS"
+}
