@@ -7,7 +7,6 @@
  */
 
 #include <sys/param.h>
-#include <sys/socket.h>
 #include <sys/syscall.h>
 
 #include <bsd/stdlib.h>
@@ -23,10 +22,8 @@
 #include "proc/watch.h"
 #include "memory.h"
 #include "proc.h"
-#include "wall.h"
 #include "watchdog.h"
 
-#define NS_PER_MS 1000000
 #define NS_PER_S 1000000000
 #define PATROL_MS 250
 #define IDLE_NS 100000000 /* of CPU time, free between two requests */
@@ -149,7 +146,7 @@ set_alarm(struct watched *w, int64_t when)
 {
 	struct itimerspec t = { 0 };
 
-	w->alarm = when < w->cpu_end ? when : w->cpu_end;
+	w->alarm = MIN(when, w->cpu_end);
 	t.it_value.tv_sec = w->alarm / NS_PER_S;
 	t.it_value.tv_nsec = w->alarm % NS_PER_S;
 	return timer_settime(w->timer, TIMER_ABSTIME, &t, NULL);
@@ -192,7 +189,7 @@ examine(struct watched *w)
 static int64_t
 amount(uint64_t asked)
 {
-	return (int64_t)(asked < AMOUNT_MAX ? asked : AMOUNT_MAX);
+	return (int64_t)MIN(asked, AMOUNT_MAX);
 }
 
 /* From one job to the next, the alarm that is set will nearly always do. */
@@ -210,8 +207,7 @@ start(struct watched *w, const struct watch_request *r)
 	w->cpu_start = MIN(w->cpu_now, w->cpu_stop + IDLE_NS);
 	w->cpu_end = w->cpu_start + amount(r->cpu_ms) * NS_PER_MS;
 	wall_start(&w->wall, amount(r->wall_ms), w->cpu_now);
-	if (w->wall.due < next_patrol)
-		next_patrol = w->wall.due;
+	next_patrol = MIN(next_patrol, w->wall.due);
 	return same && w->alarm <= w->cpu_end ? WATCH_USAGE : examine(w);
 }
 

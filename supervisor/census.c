@@ -2,7 +2,6 @@
 
 #include <err.h>
 #include <errno.h>
-#include <stdlib.h>
 
 #include "base/io.h"
 #include "memory.h"
@@ -12,31 +11,26 @@
 /* Without namespaces, nothing else holds the number of processes down. */
 #define UNCOUNTED_MS 50
 
+struct member {
+	pid_t pid;
+	struct reading reading;
+};
+
 struct census {
-	struct member {
-		pid_t pid;
-		struct reading reading;
-	} * members;
-	size_t count;
-	size_t room;
+	struct buf members;
+	size_t count; /* of those that have been read */
 	int64_t threads;
 	int64_t bound;
 	bool missed;
 };
 
 static void
-enrol(pid_t pid, void *arg)
+enrol(pid_t pid, void *members)
 {
-	struct census *c = arg;
+	struct member m = { .pid = pid };
 
-	if (budget_covers(pid))
-		return;
-	if (c->count == c->room) {
-		c->room = 2 * c->room + 16;
-		c->members = need(
-		    reallocarray(c->members, c->room, sizeof(*c->members)));
-	}
-	c->members[c->count++].pid = pid;
+	if (!budget_covers(pid))
+		buf_add(members, &m, sizeof(m));
 }
 
 /* It stops early on too many threads: a fork bomb would outrun it. */
@@ -44,33 +38,34 @@ static void
 count(struct census *c, const struct jail *j)
 {
 	struct member *m;
-	size_t i;
 
-	*c = (struct census){ .members = c->members, .room = c->room };
-	c->missed = proc_listed(j->keeper_children, enrol, c) == -1;
-	for (i = 0; i < c->count && c->threads <= j->processes; i++) {
-		m = &c->members[i];
+	*c = (struct census){ .members = c->members };
+	buf_reset(&c->members);
+	c->missed = proc_listed(j->keeper_children, enrol, &c->members) == -1;
+	while (c->count < COUNT(c->members, struct member) &&
+	    c->threads <= j->processes) {
+		m = &ITEMS(c->members, struct member)[c->count++];
 		if (memory_read(m->pid, &m->reading) == SIGHT_MISSED)
 			c->missed = true;
 		c->threads += m->reading.threads;
 		c->bound += m->reading.bound;
-		if (proc_children(m->pid, enrol, c) == -1 && errno != ENOENT &&
-		    errno != ESRCH)
+		if (proc_children(m->pid, enrol, &c->members) == -1 &&
+		    errno != ENOENT && errno != ESRCH)
 			c->missed = true;
 	}
-	c->count = i;
 }
 
 static int64_t
 sum_exact(void *arg)
 {
 	const struct census *c = arg;
+	const struct member *members = ITEMS(c->members, struct member);
 	int64_t sum = 0;
 	size_t i;
 
 	for (i = 0; i < c->count; i++)
-		if (c->members[i].reading.thread != 0)
-			sum += memory_exact(&c->members[i].reading, false);
+		if (members[i].reading.thread != 0)
+			sum += memory_exact(&members[i].reading, false);
 	return sum;
 }
 

@@ -12,15 +12,15 @@ static const char *const inherited[] = { "LANG", "LC_ALL", "LC_CTYPE", "TERM",
 
 /* Those folders of the caller's PATH that the jail shows. */
 static const char *
-prune_path(const struct jail *j, struct buf *pruned)
+prune_path(const struct jail *j)
 {
 	char *rest = getenv("PATH"), *folder;
+	struct list shown = { 0 };
 
 	while ((folder = strsep(&rest, ":")) != NULL)
 		if (*folder == '/' && view_shows(j, folder))
-			buf_printf(
-			    pruned, "%s%s", pruned->len > 0 ? ":" : "", folder);
-	return pruned->len > 0 ? pruned->data : "/usr/bin:/bin";
+			list_add(&shown, folder);
+	return shown.count > 0 ? list_join(&shown, ":") : "/usr/bin:/bin";
 }
 
 static void
@@ -34,10 +34,9 @@ void
 environment_enter(const struct jail *j)
 {
 	const char *values[nitems(inherited)], *path, *start = "/";
-	struct buf pruned = { 0 };
 	size_t i;
 
-	path = prune_path(j, &pruned);
+	path = prune_path(j);
 	for (i = 0; i < nitems(inherited); i++)
 		values[i] = getenv(inherited[i]);
 	clearenv();
@@ -52,7 +51,6 @@ environment_enter(const struct jail *j)
 	for (i = 0; i < j->environment.count; i++)
 		if (putenv(format("%s", j->environment.v[i])) != 0)
 			fail("set %s", j->environment.v[i]);
-	buf_free(&pruned);
 
 	if (j->scratch != NULL)
 		start = j->scratch;

@@ -1,7 +1,6 @@
 /* Who the jail is: its ids, and its lack of capabilities. */
 
 #include <sys/prctl.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
@@ -12,20 +11,15 @@
 #include <grp.h>
 #include <sched.h>
 #include <signal.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "jail.h"
-#include "mounts.h"
 #include "proc.h"
 
 static int
 map_id(pid_t pid, const char *file, unsigned inside, unsigned outside)
 {
-	char line[32];
-
-	snprintf(line, sizeof(line), "%u %u 1\n", inside, outside);
-	return proc_write(pid, file, line);
+	return proc_write(pid, file, format("%u %u 1\n", inside, outside));
 }
 
 /*
@@ -58,8 +52,8 @@ identity_assume(bool root)
 }
 
 /* A user namespace in which a file's owners stand for nobody, or -1. */
-static int
-stand_in(const struct stat *st)
+int
+identity_stand_in(uid_t uid, gid_t gid)
 {
 	pid_t pid;
 	int fd = -1;
@@ -69,31 +63,11 @@ stand_in(const struct stat *st)
 		return -1;
 	if (pid == 0) /* its credentials last until it is reaped */
 		_exit(0);
-	if (map_id(pid, "uid_map", st->st_uid, NOBODY) == 0 &&
-	    map_id(pid, "gid_map", st->st_gid, NOBODY) == 0)
+	if (map_id(pid, "uid_map", uid, NOBODY) == 0 &&
+	    map_id(pid, "gid_map", gid, NOBODY) == 0)
 		fd = proc_open(pid, "ns/user", O_RDONLY);
 	waitpid(pid, NULL, 0);
 	return fd;
-}
-
-/*
- * Root has named a folder that nobody could not use as it is meant to.  Let the
- * jail act there, and only there, as the folder's owner.  Not every file system
- * can; the keeper finds out, and says so.
- */
-void
-identity_lend(const struct entry *e)
-{
-	struct tree_attributes set = { .set = TREE_MAP_IDS };
-	struct stat st;
-	int fd;
-
-	if (fstat(e->tree, &st) == -1 || st.st_uid == NOBODY ||
-	    (st.st_mode & S_IWOTH) != 0 || (fd = stand_in(&st)) == -1)
-		return;
-	set.user_namespace = (uint64_t)fd;
-	tree_set(e->tree, set);
-	close(fd);
 }
 
 /*

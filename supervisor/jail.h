@@ -87,7 +87,7 @@ _Noreturn void fail_host(const char *, ...) PRINTF(1);
 /* identity.c */
 void identity_map(pid_t, bool);
 void identity_assume(bool);
-void identity_lend(const struct entry *);
+int identity_stand_in(uid_t, gid_t);
 void identity_disarm(void);
 
 /* keeper.c */

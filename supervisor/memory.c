@@ -4,6 +4,8 @@
  * gigabyte, so it is read only when the bound is over the cap.
  */
 
+#include <sys/param.h>
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,12 +19,6 @@
 #define PACE_MIN_MS 4
 #define PACE_MAX_MS 250
 #define BLIND_MS 3000 /* it takes a large process a while to exit */
-
-static int64_t
-least(int64_t a, int64_t b)
-{
-	return a < b ? a : b;
-}
 
 static int64_t
 optional(const char *text, const char *key)
@@ -104,7 +100,7 @@ nameless(pid_t thread, int64_t all)
 		    memmem(line, len, "[anon_shmem:", 12) != NULL)
 			sum += optional(end, "\nPss:");
 	}
-	return least(sum, all);
+	return MIN(sum, all);
 }
 
 /*
@@ -121,7 +117,7 @@ memory_exact(const struct reading *r, bool alone)
 	if (own == -1)
 		return unless_gone(r->thread, r->bound);
 	if (alone)
-		own = least(own, optional(rollup, "\nPrivate_Dirty:"));
+		own = MIN(own, optional(rollup, "\nPrivate_Dirty:"));
 	own += r->tables + optional(rollup, "\nSwapPss:") +
 	    optional(rollup, "\nPrivate_Hugetlb:");
 	return own + nameless(r->thread, optional(rollup, "\nPss_Shmem:"));
@@ -176,7 +172,5 @@ gauge_blind(struct gauge *g, bool missed)
 int64_t
 gauge_pace(int64_t room)
 {
-	int64_t ms = least(room / FILL_KIB_PER_MS, PACE_MAX_MS);
-
-	return ms < PACE_MIN_MS ? PACE_MIN_MS : ms;
+	return MIN(MAX(room / FILL_KIB_PER_MS, PACE_MIN_MS), PACE_MAX_MS);
 }

@@ -8,16 +8,41 @@
 #include <err.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <string.h>
+#include <stdint.h>
 #include <unistd.h>
 
 #include "jail.h"
-#include "mounts.h"
 
 #define INERT (MS_NOSUID | MS_NODEV | MS_NOEXEC)
 
 /* Any folder will do, once all that is wanted of the host has been taken. */
 #define BUILDING_SITE "/dev"
+
+/* Trees of mounts.  C libraries before glibc 2.36 have no names for these. */
+#define TREE_CLONE 0x1	      /* open_tree(2) */
+#define TREE_BY_FD 0x4	      /* move_mount(2) */
+#define TREE_RECURSIVE 0x8000 /* open_tree(2) and mount_setattr(2) */
+
+#define TREE_READ_ONLY 0x1
+#define TREE_NO_SUID 0x2
+#define TREE_NO_DEV 0x4
+#define TREE_NO_EXEC 0x8
+#define TREE_MAP_IDS 0x100000
+
+struct tree_attributes {
+	uint64_t set;
+	uint64_t clear;
+	uint64_t propagation;
+	uint64_t user_namespace;
+};
+
+/* On the whole tree: remounting would leave the mounts within it writable. */
+static int
+tree_set(int tree, struct tree_attributes set)
+{
+	return (int)syscall(SYS_mount_setattr, tree, "",
+	    AT_EMPTY_PATH | TREE_RECURSIVE, &set, sizeof(set));
+}
 
 static uint64_t
 attributes(enum kind kind)
@@ -36,13 +61,32 @@ closed_by_root(const struct entry *e)
 	const mode_t open_to_all = S_IROTH | S_IXOTH;
 	struct stat st;
 
-	if ((strncmp(e->path, "/usr", 4) == 0 ||
-		strncmp(e->path, "/etc", 4) == 0) &&
-	    (e->path[4] == '/' || e->path[4] == '\0'))
+	if (path_within(e->path, "/usr") || path_within(e->path, "/etc"))
 		return false;
 	return e->kind == KIND_READ && fstat(e->tree, &st) == 0 &&
 	    S_ISDIR(st.st_mode) && st.st_uid == 0 &&
 	    (st.st_mode & open_to_all) != open_to_all;
+}
+
+/*
+ * Root has named a folder that nobody could not use as it is meant to.  Let the
+ * jail act there, and only there, as the folder's owner.  Not every file system
+ * can; the keeper finds out, and says so.
+ */
+static void
+lend(const struct entry *e)
+{
+	struct tree_attributes set = { .set = TREE_MAP_IDS };
+	struct stat st;
+	int fd;
+
+	if (fstat(e->tree, &st) == -1 || st.st_uid == NOBODY ||
+	    (st.st_mode & S_IWOTH) != 0 ||
+	    (fd = identity_stand_in(st.st_uid, st.st_gid)) == -1)
+		return;
+	set.user_namespace = (uint64_t)fd;
+	tree_set(e->tree, set);
+	close(fd);
 }
 
 /*
@@ -70,7 +114,7 @@ mounts_take(struct jail *j, bool must)
 		if (tree_set(e->tree, set) == -1)
 			fail_host("lock %s", e->path);
 		if (!must && (e->kind == KIND_SCRATCH || closed_by_root(e)))
-			identity_lend(e);
+			lend(e);
 	}
 }
 

@@ -11,6 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/countdown.h"
 #include "base/io.h"
 #include "proc.h"
 
@@ -90,9 +91,7 @@ proc_of_pidfd(int pidfd)
 bool
 proc_ended(int pidfd)
 {
-	struct pollfd p = { .fd = pidfd, .events = POLLIN };
-
-	return poll(&p, 1, 0) == 1;
+	return poll_one(pidfd, POLLIN, 0);
 }
 
 bool

@@ -12,9 +12,8 @@
 #include "base/io.h"
 #include "proc/watch.h"
 #include "proc.h"
-#include "wall.h"
+#include "watchdog.h"
 
-#define NS_PER_MS 1000000
 #define LOOKS 16 /* in one budget, at least */
 #define STEP_MIN_MS 10
 #define STEP_MAX_MS 1000

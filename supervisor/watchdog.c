@@ -8,7 +8,6 @@
 
 #include <err.h>
 #include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -51,7 +50,6 @@ void
 watchdog_init(void)
 {
 	struct rlimit files;
-	char children[32];
 	sigset_t all;
 
 	nohup = signal(SIGHUP, SIG_DFL) == SIG_IGN;
@@ -64,8 +62,7 @@ watchdog_init(void)
 	    prctl(PR_SET_CHILD_SUBREAPER, 1) == -1)
 		fail("prepare to watch");
 	follow_parent();
-	snprintf(children, sizeof(children), "task/%d/children", getpid());
-	if (proc_read(getpid(), children) == NULL)
+	if (proc_read(getpid(), format("task/%d/children", getpid())) == NULL)
 		fail("measure processes (mount /proc, from a kernel with "
 		     "CONFIG_PROC_CHILDREN)");
 	if (getrlimit(RLIMIT_NOFILE, &files) == 0) {

@@ -8,6 +8,7 @@
 
 #include "jail.h"
 
+#define NS_PER_MS 1000000
 #define SIGBUDGET SIGRTMIN /* from a watched process's CPU timer */
 
 /* What has become ready. */
@@ -19,6 +20,17 @@ enum source {
 	SOURCE_HELLO,
 	SOURCE_CHANNEL, /* these two are of one watched process */
 	SOURCE_PIDFD
+};
+
+/* A budget of wall-clock time. */
+struct wall {
+	int64_t due;  /* when to look next, in milliseconds */
+	int64_t step; /* between looks, likewise */
+	int64_t left_ns;
+	int64_t short_turns; /* on a CPU, beyond what its CPU time explains */
+	int64_t looked_at;   /* these three are of the last look */
+	int64_t looked_cpu;
+	int64_t looked_turns;
 };
 
 /* budget.c */
@@ -37,6 +49,10 @@ int census_take(const struct jail *, int64_t *);
 extern int events; /* for epoll(7) */
 int events_add(int, enum source, pid_t);
 void events_close(int);
+
+/* wall.c */
+void wall_start(struct wall *, int64_t, int64_t);
+bool wall_spent(struct wall *, pid_t, int64_t);
 
 /* watchdog.c */
 void watchdog_init(void);

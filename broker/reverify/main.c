@@ -39,9 +39,8 @@ check_and_report(struct review *r)
 		store_request(&r->store, "release");
 		store_ask(&r->store);
 	}
-	if (verbose)
-		warnx("checked %zu of %zu", r->judged,
-		    COUNT(r->checks, struct check));
+	say_verbose(
+	    "checked %zu of %zu", r->judged, COUNT(r->checks, struct check));
 	if (r->over && signals_take() == 0 && r->judged == 0)
 		warnx("%s: the budget ran out before any job was checked",
 		    r->opt.ledger);

@@ -70,6 +70,7 @@ options_parse(struct options *o, int argc, char *argv[])
 	struct config c = config_default;
 	struct list dropped = { 0 };
 
+	o->deadline = NEVER;
 	cli_add(&cli, own, nitems(own), NULL);
 	cli_add(&cli, &ignored, 1, &dropped);
 	config_options(&cli, &c, &o->broker);

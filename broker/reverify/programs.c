@@ -24,11 +24,9 @@
 bool
 wait_a_while(struct review *r, int64_t ms)
 {
-	int64_t deadline = r->opt.deadline != 0 ? r->opt.deadline : NEVER;
-
 	if (!r->over)
-		ms = MAX(0, MIN(ms, deadline - now_ms()));
-	r->over = signals_wait((int)ms) != 0 || now_ms() >= deadline;
+		ms = MAX(0, MIN(ms, r->opt.deadline - now_ms()));
+	r->over = signals_wait((int)ms) != 0 || now_ms() >= r->opt.deadline;
 	return !r->over;
 }
 
@@ -129,7 +127,7 @@ run_broker(
 		EXIT_USAGE :
 		EXIT_MACHINE,
 	    "broker failed (%d): jobs%s%s were not checked", status,
-	    project ? " of the project " : "", project ? group->project : "");
+	    project ? " of the project " : "", group->project);
 	group->broken = true;
 	return -1;
 }

@@ -17,7 +17,7 @@ struct options {
 	const char *ledger;
 	const char *policy;  /* NULL for the recorded one */
 	const char *project; /* the same */
-	int64_t deadline;    /* by now_ms(), or 0 */
+	int64_t deadline;    /* by now_ms(), or NEVER */
 	long long sample;    /* or 0 */
 	bool lean_options;   /* some are given, in place of the recorded ones */
 	struct list broker;  /* options to pass on */

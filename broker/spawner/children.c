@@ -6,7 +6,6 @@
 #include <bsd/sys/queue.h>
 #include <errno.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -193,11 +192,11 @@ children_wait(int fd, int quit)
 static void
 kill_orphans(void)
 {
+	const char *path = format("/proc/self/task/%d/children", getpid());
 	struct buf list = { 0 };
-	char path[64], *p;
+	char *p;
 	long pid;
 
-	snprintf(path, sizeof(path), "/proc/self/task/%d/children", getpid());
 	if (read_file(path, MIB, &list) == 0)
 		for (p = list.data; (pid = strtol(p, &p, 10)) > 0;)
 			kill((pid_t)pid, SIGKILL);

@@ -37,7 +37,7 @@ remove_folder(int parent, const char *name, int fd)
 		return;
 	}
 	while ((entry = readdir(dir)) != NULL)
-		if (strncmp(entry->d_name, PIDFILE, strlen(PIDFILE)) == 0)
+		if (has_prefix(entry->d_name, PIDFILE))
 			unlinkat(fd, entry->d_name, 0);
 	unlinkat(parent, name, AT_REMOVEDIR);
 	closedir(dir);
@@ -54,7 +54,7 @@ sweep(const char *tmp)
 	if ((dir = opendir(tmp)) == NULL)
 		return;
 	while ((entry = readdir(dir)) != NULL) {
-		if (strncmp(entry->d_name, PREFIX, strlen(PREFIX)) != 0 ||
+		if (!has_prefix(entry->d_name, PREFIX) ||
 		    (fd = openat(dirfd(dir), entry->d_name, DIR_FLAGS)) == -1)
 			continue;
 		if (fstat(fd, &st) == 0 && st.st_uid == geteuid() &&

@@ -1,9 +1,7 @@
 /* An engine that fits the toolchain: the one that make built, or a new one. */
 
 #include <err.h>
-#include <errno.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -23,24 +21,18 @@ file_name(const struct engine *e)
 	return e->portable ? "portable" : "engine";
 }
 
-/* Add all that a build depends on. */
-void
-engine_key(struct hash *h, const struct setup *s, const struct engine *e)
-{
-	hash_string(h, file_name(e));
-	hash_string(h, s->lean.prefix);
-	hash_field(h, &s->lean.core.digest, sizeof(s->lean.core.digest));
-	hash_string(h, s->pin.verifier);
-}
-
-static const char *
-cached_path(const struct setup *s, const struct engine *e)
+/* The cache's entry of this kind, by all that a build depends on. */
+const char *
+engine_entry(const char *kind, const struct setup *s, const struct engine *e)
 {
 	struct hash h;
 
 	hash_init(&h);
-	engine_key(&h, s, e);
-	return cache_entry(file_name(e), &h);
+	hash_string(&h, file_name(e));
+	hash_string(&h, s->lean.prefix);
+	hash_field(&h, &s->lean.core.digest, sizeof(s->lean.core.digest));
+	hash_string(&h, s->pin.verifier);
+	return cache_entry(kind, &h);
 }
 
 /* Was it built for this commit, and has this runtime all that it calls? */
@@ -77,7 +69,7 @@ engine_find(const struct setup *s, struct engine *e)
 	if (*lean->release.commit != '\0' && access(e->path, X_OK) == 0 &&
 	    is_current(e->path) && check_fit(e->path, lean, &e->why) == PASSED)
 		return true;
-	e->path = cached_path(s, e);
+	e->path = engine_entry(file_name(e), s, e);
 	if (cache_has(e->path) && check_fit(e->path, lean, &e->why) == PASSED)
 		return true;
 	e->path = NULL;
@@ -100,10 +92,11 @@ static bool
 link_into(
     const char *scratch, const char *name, const char *target, struct buf *why)
 {
-	if (symlink(target, format("%s/%s", scratch, name)) == 0)
+	const char *path = format("%s/%s", scratch, name);
+
+	if (symlink(target, path) == 0)
 		return true;
-	buf_reset(why);
-	buf_printf(why, "%s/%s: %s", scratch, name, strerror(errno));
+	blame_file(why, path);
 	return false;
 }
 
@@ -133,7 +126,7 @@ compile(const struct lean *lean, struct engine *e, const char *scratch)
 static enum result
 keep(const struct setup *s, struct engine *e, const char *built)
 {
-	const char *path = cached_path(s, e);
+	const char *path = engine_entry(file_name(e), s, e);
 	enum result result;
 
 	if ((result = check_fit(built, &s->lean, &e->why)) != PASSED) {
@@ -142,8 +135,7 @@ keep(const struct setup *s, struct engine *e, const char *built)
 		return result;
 	}
 	if (rename(built, path) == -1) {
-		buf_reset(&e->why);
-		buf_printf(&e->why, "%s: %s", path, strerror(errno));
+		blame_file(&e->why, path);
 		return TRANSIENT;
 	}
 	e->path = path;

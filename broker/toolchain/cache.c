@@ -46,16 +46,19 @@ claim(const char *path)
 	return path;
 }
 
+const char *
+parent(const char *path)
+{
+	return dirname(need(strdup(path)));
+}
+
 static void
 make_folders(const char *path)
 {
-	char *parent = need(strdup(path));
-
 	if (mkdir(path, 0700) == -1 && errno == ENOENT) {
-		make_folders(dirname(parent));
+		make_folders(parent(path));
 		mkdir(path, 0700);
 	}
-	free(parent);
 }
 
 /* sudo may leave HOME as it was; root must not settle in there. */

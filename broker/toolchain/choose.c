@@ -38,18 +38,15 @@ entry(const char *kind, const struct setup *s, const struct engine *e)
 	struct list limits = { 0 };
 	struct hash h;
 
-	hash_init(&h);
 	if (e->step == STEP_BUILD)
-		engine_key(&h, s, e);
-	else {
-		hash_program(&h, e->path);
-		if (access(runtime, R_OK) == 0)
-			hash_program(&h, runtime);
-		hash_string(&h, s->pin.lean);
-		hash_field(
-		    &h, &s->lean.core.digest, sizeof(s->lean.core.digest));
-		hash_string(&h, advisories_option(&s->lean));
-	}
+		return engine_entry(kind, s, e);
+	hash_init(&h);
+	hash_program(&h, e->path);
+	if (access(runtime, R_OK) == 0)
+		hash_program(&h, runtime);
+	hash_string(&h, s->pin.lean);
+	hash_field(&h, &s->lean.core.digest, sizeof(s->lean.core.digest));
+	hash_string(&h, advisories_option(&s->lean));
 	if (e->step == STEP_TRIP) {
 		hash_string(&h, s->pin.verifier);
 		hash_string(&h, s->config.jail);

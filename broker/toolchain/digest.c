@@ -172,7 +172,7 @@ recall(struct scan *s, const char *path, const struct stat *st, struct memo *m)
 
 	memset(m, 0, sizeof(*m));
 	m->stamp = stamp_of(st);
-	known = bsearch(m, buf_str(&s->known), s->known.len / sizeof(*m),
+	known = bsearch(m, buf_str(&s->known), COUNT(s->known, struct memo),
 	    sizeof(*m), by_stamp);
 	if (known != NULL)
 		*m = *known;
@@ -302,7 +302,7 @@ library_scan(struct library *library, const struct release *release)
 	result = walk(&s, library->path, 0);
 	library->digest = XXH3_128bits_digest(s.state);
 	if (result == 0 && s.learned) {
-		qsort(s.seen.data, s.seen.len / sizeof(struct memo),
+		qsort(s.seen.data, COUNT(s.seen, struct memo),
 		    sizeof(struct memo), by_stamp);
 		cache_store(memos, s.seen.data, s.seen.len);
 	}

@@ -5,7 +5,6 @@
 #include <elf.h>
 #include <err.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,12 +15,6 @@
 
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define BLANKS " \t\r\n"
-
-static char *
-parent(const char *path)
-{
-	return dirname(need(strdup(path)));
-}
 
 static bool
 holds_lean(const char *prefix)
@@ -82,18 +75,17 @@ is_binary(const char *program)
 }
 
 /* What the project's lean-toolchain file says, or NULL. */
-static char *
+static const char *
 requested(const char *project)
 {
 	struct buf text = { 0 };
-	char *name;
+	struct list words;
 
 	if (project == NULL ||
 	    read_file(format("%s/lean-toolchain", project), KIB, &text) == -1)
 		return NULL;
-	name = text.data + strspn(text.data, BLANKS);
-	name[strcspn(name, BLANKS)] = '\0';
-	return *name != '\0' ? name : NULL;
+	words = list_split(buf_str(&text), BLANKS);
+	return words.count > 0 ? words.v[0] : NULL;
 }
 
 /* elan keeps "leanprover/lean4:v4.33.0" in "leanprover--lean4---v4.33.0". */
@@ -228,10 +220,9 @@ lean_ask(const struct lean *lean, const char *program, const char *option,
 	    read_file(entry, KIB, output) == 0 && output->len > 0)
 		return 0;
 	lean_env(lean, &env);
-	if ((status = run(&ask, output)) != 0)
-		return status;
-	cache_store(entry, output->data, output->len);
-	return 0;
+	if ((status = run(&ask, output)) == 0)
+		cache_store(entry, output->data, output->len);
+	return status;
 }
 
 /* Copy what follows "label", up to the next comma or parenthesis. */

@@ -11,7 +11,6 @@
 #include <sys/stat.h>
 
 #include <err.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -69,14 +68,6 @@ in_scratch(const struct build *b, const char *const *argv)
 	    struct command){ .argv = argv, .env = &b->env, .cwd = b->scratch };
 }
 
-static int
-complain(struct build *b, const char *path)
-{
-	buf_reset(&b->output);
-	buf_printf(&b->output, "%s: %s", path, strerror(errno));
-	return -1;
-}
-
 /* What was compiled is kept even if the rest was not. */
 static int
 compile_missing(struct build *b)
@@ -104,7 +95,7 @@ compile_missing(struct build *b)
 	result = run_all(commands, wanted.count, done, &b->output);
 	for (i = 0; i < wanted.count; i++)
 		if (done[i] && rename(built.v[i], wanted.v[i]) == -1)
-			result = complain(b, wanted.v[i]);
+			result = blame_file(&b->output, wanted.v[i]);
 	free(commands);
 	free(done);
 	return result;
@@ -115,7 +106,9 @@ put(struct build *b, const char *name, const struct buf *text)
 {
 	const char *path = format("%s/%s", b->scratch, name);
 
-	return scratch_write(path, text) == -1 ? complain(b, path) : 0;
+	if (scratch_write(path, text) == -1)
+		return blame_file(&b->output, path);
+	return 0;
 }
 
 /* An entry point that makes the library a plugin, for try_out() alone. */
@@ -191,7 +184,7 @@ make_library(struct build *b, const char *entry)
 	for (i = 0; i < b->sources.count; i++) {
 		start_key(&one, b->lean);
 		if (hash_contents(&one, b->sources.v[i]) == -1)
-			return complain(b, b->sources.v[i]);
+			return blame_file(&b->output, b->sources.v[i]);
 		list_add(&b->objects, cache_entry("object", &one));
 		hash_string(&all, b->objects.v[i]);
 	}
@@ -200,10 +193,10 @@ make_library(struct build *b, const char *entry)
 		    try_out(b) != 0)
 			return -1;
 		if (rename(format("%s/tactics.so", b->scratch), library) == -1)
-			return complain(b, library);
+			return blame_file(&b->output, library);
 	}
 	if (symlink(library, link) == -1 || rename(link, entry) == -1)
-		return complain(b, entry);
+		return blame_file(&b->output, entry);
 	return 0;
 }
 

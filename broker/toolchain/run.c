@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 
 #include <err.h>
+#include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -160,4 +161,13 @@ last_words(const struct buf *output)
 	}
 	return end == text ? "(it printed nothing)" :
 			     format("%.*s", (int)(end - text), text);
+}
+
+/* Replace "output" with what errno says of "path".  Returns -1. */
+int
+blame_file(struct buf *output, const char *path)
+{
+	buf_reset(output);
+	buf_printf(output, "%s: %s", path, strerror(errno));
+	return -1;
 }

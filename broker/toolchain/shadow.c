@@ -21,13 +21,6 @@
 #define EMPTY_MANIFEST \
 	"{\"version\":7,\"name\":\"root\",\"lakeDir\":\".lake\",\"packages\":[]}"
 
-static int
-complain(struct buf *why, const char *path)
-{
-	buf_printf(why, "%s: %s", path, strerror(errno));
-	return -1;
-}
-
 /* Lake follows a link to a lakefile, and then writes beside what it finds. */
 static int
 add_file(const struct package *p, const char *name)
@@ -64,12 +57,12 @@ add_package(
 	list_add(&w->inputs, format("%s/lakefile.lean", real));
 	list_add(&w->inputs, format("%s/lakefile.toml", real));
 	if ((dir = opendir(real)) == NULL)
-		return errno == ENOENT ? 0 : complain(why, real);
+		return errno == ENOENT ? 0 : blame_file(why, real);
 	if (mkdir(shadow, 0700) == -1)
-		result = complain(why, shadow);
+		result = blame_file(why, shadow);
 	while (result == 0 && (e = readdir(dir)) != NULL)
 		if (add_file(&w->packages[w->count - 1], e->d_name) == -1)
-			result = complain(why, shadow);
+			result = blame_file(why, shadow);
 	closedir(dir);
 	return result;
 }
@@ -170,7 +163,7 @@ read_manifest(struct workspace *w, const char *path, struct buf *why)
 	list_add(&w->inputs, path);
 	if (read_file(path, 16 * MIB, &text) == -1) {
 		if (errno != ENOENT) {
-			complain(why, path);
+			blame_file(why, path);
 			return NULL;
 		}
 		buf_puts(&text, EMPTY_MANIFEST);
@@ -211,5 +204,5 @@ shadow_make(const char *project, const char *scratch, struct workspace *w,
 		return -1;
 	buf_puts(&out, "]}\n");
 	path = under(w->packages[0].shadow, MANIFEST);
-	return scratch_write(path, &out) == -1 ? complain(why, path) : 0;
+	return scratch_write(path, &out) == -1 ? blame_file(why, path) : 0;
 }

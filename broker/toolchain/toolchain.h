@@ -8,8 +8,6 @@
 #ifndef TOOLCHAIN_H
 #define TOOLCHAIN_H
 
-#include <sys/types.h>
-
 #include <stdbool.h>
 #include <xxhash.h>
 
@@ -119,7 +117,8 @@ const char *advisories_option(const struct lean *);
 const char *engine_name(const struct engine *);
 bool engine_find(const struct setup *, struct engine *);
 enum result engine_build(const struct setup *, struct engine *);
-void engine_key(struct hash *, const struct setup *, const struct engine *);
+const char *engine_entry(
+    const char *, const struct setup *, const struct engine *);
 
 /* cache.c */
 const char *cache_path(const char *, const char *);
@@ -129,6 +128,7 @@ void cache_store(const char *, const void *, size_t);
 int cache_lock(const char *);
 const char *scratch_make(void);
 int scratch_write(const char *, const struct buf *);
+const char *parent(const char *);
 void remove_tree(const char *);
 
 /* choose.c */
@@ -194,6 +194,7 @@ int run(const struct command *, struct buf *);
 int run_all(const struct command *, size_t, bool *, struct buf *);
 bool run_stopped(void);
 const char *last_words(const struct buf *);
+int blame_file(struct buf *, const char *);
 
 /* shadow.c */
 int shadow_make(const char *, const char *, struct workspace *, struct buf *);
