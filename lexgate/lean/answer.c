@@ -94,8 +94,9 @@ problem_fill(const struct problem *p, const struct lean *s,
 		if (!token_is_open_answer(s, i))
 			continue;
 		buf_add(out, s->text + from, s->tokens[i].at - from);
+		/* As an operator, the mark does not move a cast in the key. */
 		if (marked)
-			buf_puts(out, "_root_.proofgate_answer ");
+			buf_puts(out, "unop% _root_.proofgate_answer ");
 		if (p->filling == HOLES_FREE)
 			buf_puts(out, "sorry");
 		else

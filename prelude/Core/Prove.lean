@@ -69,6 +69,11 @@ private def capping (cap : Nat) (elaborate : Elaborator) : Elaborator := fun com
   elaborate { command with stx := lowered cap command.stx } <| modifyOptions state fun options =>
     if exceeds cap (maxHeartbeats.get options) then maxHeartbeats.set options cap else options
 
+/-- An elaborator for the problem's own commands, which lifts a cap that the candidate's have left. -/
+private def uncapping (cap : Nat) (header : Command.State) (elaborate : Elaborator) : Elaborator := fun command state =>
+  elaborate command <| modifyOptions state fun options =>
+    if maxHeartbeats.get options == cap then maxHeartbeats.set options (maxHeartbeats.get (scopeOf header).opts) else options
+
 /-- Part of the code, after as much blank space as leaves it at its own line and column. -/
 private def excerpt (bytes : ByteArray) (start stop : Nat) (pos : Position) : String :=
   ("".pushn '\n' (pos.line - 1)).pushn ' ' pos.column ++ String.fromUTF8! (bytes.extract start stop)
@@ -98,7 +103,10 @@ was supplied. Of those only errors are kept, and they have no place in the code.
 -/
 private def runSteps (mode : Mode) (header : Command.State) (attempt : Attempt) (report : IO.Ref Report) :
     IO (Progress × Array (Environment × Environment)) := do
-  let elaborate := if attempt.report then reporting report mode.elaborate else mode.elaborate
+  let cap := attempt.heartbeats
+  let (capped, uncapped) :=
+    if cap == 0 then (mode.elaborate, mode.elaborate) else (capping cap mode.elaborate, uncapping cap header mode.elaborate)
+  let elaborate := if attempt.report then reporting report capped else capped
   let mut progress : Progress := { state := header }
   let mut supplied := #[]
   for step in attempt.steps do
@@ -106,7 +114,7 @@ private def runSteps (mode : Mode) (header : Command.State) (attempt : Attempt) 
     | .code start stop nameExamples =>
       progress ← runCode { mode with elaborate, nameExamples } attempt report progress start stop
     | .supplied text =>
-      let after ← Progress.run { progress with notes := #[] } mode (inputOf text)
+      let after ← Progress.run { progress with notes := #[] } { mode with elaborate := uncapped } (inputOf text)
       let errors := (after.notes.filter (·.isError)).map fun note => { text := note.text : Note }
       supplied := supplied.push (progress.state.env, after.state.env)
       progress := { after with notes := progress.notes ++ errors }
@@ -122,9 +130,8 @@ private def explainRefusal (note : Note) : Note :=
 def prove (engine : Engine) (header : Command.State) (attempt : Attempt) : IO Proved := do
   let allErrors := attempt.allErrors || attempt.report
   let prover ← engine.prover header allErrors
-  let elaborate := if attempt.heartbeats == 0 then prover.elaborate else capping attempt.heartbeats prover.elaborate
   let noted ← IO.mkRef ({} : Report)
-  let (progress, supplied) ← runSteps { elaborate, thorough := attempt.plain, allErrors } header attempt noted
+  let (progress, supplied) ← runSteps { elaborate := prover.elaborate, thorough := attempt.plain, allErrors } header attempt noted
   let notes := progress.notes
   let report ← noted.modifyGet fun so => (if attempt.report then some so else none, so)
   let declared (_ : Unit) := Decl.since (.of header.env) (.of progress.state.env)

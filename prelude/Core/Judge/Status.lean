@@ -63,7 +63,9 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
       let claims := (problem.targets.map (·.val.name)).filter (shown · == shown name) ++
         denials.filterMap fun (claim, disproof) => if disproof.name == theirs then some claim.name else none
       for claim in claims do
-        if status matches .proved then (status, env) ← statusOf lacks world renamed env claim
+        if status matches .proved then
+          (status, env) ← statusOf lacks world renamed env claim
+          if status matches .admitted then status := .error
       if problem.assumed.contains theirs && !refused then status := .admitted
       else unless status matches .proved do blame theirs
     found := found.push status
