@@ -77,6 +77,22 @@ $CLAIM Nat.mul_pos h h"
 	assert_equal "$(jq -c 'select(.id == "mixed") | [.messages[] | select(.severity == "error").pos.line]' "$VERDICTS")" '[3,7]'
 }
 
+@test "what is assumed, or only bears a target's name, is not proved" {
+	run -0 judged open < <(
+		reported private 'private theorem t : True := trivial'
+		reported denial 'theorem t.disproof : True := trivial' | jq -c '.proofgate.goal = "disprove"'
+		job assumed $'theorem l : 1 = 2 := sorry\ntheorem t : 2 = 1 := sorry' \
+			$'theorem l : 1 = 2 := sorry\ntheorem t : 2 = 1 := l.symm' |
+			jq -c '.proofgate = {report: true, assume: ["l"]}'
+		job unnamed 'example : 1 = 1 := sorry' 'example : 1 = 1 := rfl' | jq -c '.proofgate.report = true'
+	)
+	assert_equal "$(standing private)" '1 t error'
+	assert_equal "$(standing denial)" '1 t.disproof error'
+	assert_equal "$(standing assumed)" $'1 l sorry\n2 t proved'
+	assert_equal "$(standing unnamed)" '1 example proved'
+	assert_equal "$(said unnamed)" ''
+}
+
 @test "a report changes no verdict" {
 	local policy cases=$BATS_TEST_TMPDIR/cases
 	jq -c 'select(.kind != "resource" and input_line_number % 4 == 0 and (tostring | contains("import") | not))' \

@@ -11,6 +11,10 @@ asking() {
 	as_labelled "$TOP/t/fixtures/tasks.jsonl"
 }
 
+@test "the options hold in modules, under binders and universes, and with each other" {
+	as_labelled "$TOP/t/fixtures/task-edges.jsonl"
+}
+
 @test "with no gate, each cheat under an option is refused for its own reason" {
 	jq -c '{id, statement, proof, answer, proofgate, policy: "open", expect: [.open],
 		has: (if .reason then {reasons: [.reason]} else .has end)}' \
