@@ -1,4 +1,4 @@
-/* The options of a job, as in proofgate-problem(7). */
+/* The options of a job, as in proofgate-task(7). */
 
 #ifndef FORMAT_TASK_H
 #define FORMAT_TASK_H

@@ -1,4 +1,4 @@
-/-! The options of a job that say what is asked. See `proofgate-problem(7)`. -/
+/-! The options of a job that say what is asked. See `proofgate-task(7)`. -/
 
 namespace Proofgate
 
