@@ -145,6 +145,8 @@ noncomputable section\ndef c : Nat := sorry\nend\ninstance : LE V := sorry\n'"$T
 	check relaxed
 	problem $'open Nat in\ntheorem t : True := by skip; sorry'
 	expect "<open Nat in $T> | <section open Nat> | theorem t.disproof : ¬ type_of% @t := by simp | <end>" simp continuation
+	problem $'section include a end include b c\ninclude d in '"$T"
+	expect "<include d in $T> | <section> | omit b c in theorem t.disproof : ¬ type_of% @t := by simp | <end>" simp continuation
 	check_steps strict -o goal=disprove
 }
 
@@ -182,7 +184,10 @@ abbrev s : Nat := sorry\n--\n\ntheorem t : True :=\nby sorry -- Here.\n' '' igno
 	check open "$FAULT" -o holes=find -o goal=disprove
 	problem "$L"$'\n'"$T" && expect '2 targets=' simp continuation
 	problem $'\ndef l := 1\n'"$T" && expect '2 targets=' x
+	problem $'\ndef l : Nat := sorry\n-- 7\n'"$T" && expect '2 targets= holes=free' x
 	check open "$FAULT" -o targets=l,t
+	problem $'\ndef l : Nat := sorry\n'"$T" 7 && expect '2 targets= holes=free' x
+	check open "$FAULT" -o targets=l -o holes=find
 	problem $'\ndef l : Nat := sorry\n'"$T" && expect '2 assume=' x
 	check open "$FAULT" -o assume=l
 	problem $'\n'"$T" && expect '2 targets= assume=' x
