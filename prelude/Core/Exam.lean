@@ -93,6 +93,9 @@ private def tasks : List Item :=
     ask "a program that is asked for" "accept" { holes := .free } program "def a : Nat := 1\ntheorem t : a = a := rfl",
     ask "a choice for a program" "not_computable" { holes := .free } program
       "noncomputable def a : Nat := Classical.choose (⟨0, rfl⟩ : ∃ n : Nat, n = n)\ntheorem t : a = a := rfl",
+    ask "a choice of the problem's for a program" "not_computable" { holes := .free } program
+      "def a : Nat := c\ntheorem t : a = a := rfl"
+      (header := "noncomputable section\ndef c : Nat := Classical.choose (⟨0, rfl⟩ : ∃ n : Nat, n = n)"),
     ask "a disproof" "accept" { goal := .either } (claiming "t : 1 = 2") "theorem t.disproof : ¬1 = 2 := by decide",
     ask "a disproof of something else" "bridge_failed" { goal := .either } (claiming "t : 1 = 1")
       "theorem t.disproof : ¬1 = 2 := by decide",

@@ -79,7 +79,7 @@ def reporting (report : IO.Ref Report) (elaborate : Elaborator) : Elaborator := 
   let (after, messages) ← elaborate { command with thorough := true } state
   let sorries ← sorriesOf command.input after
   let written := writtenIn command.input command.stx state (Decl.since (.of state.env) (.of after.env))
-    (messages.any (·.severity matches .error))
+    (messages.any (·.severity matches .error) || anyNode command.stx (·.isOfKind `missing))
   report.modifyGet fun so => ((), { sorries := so.sorries ++ sorries, written := so.written ++ written })
   return (after, messages)
 

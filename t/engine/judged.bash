@@ -28,7 +28,7 @@ as_labelled() {
 	local policy
 	run -0 both < <(for policy in strict relaxed open; do
 		jq -c --arg policy $policy 'select(.policy == $policy) | .meta = {expect, has}' "$1" |
-			lexgate -p $policy 2>/dev/null
+			lexgate -p $policy 2>/dev/null || true
 	done)
 	assert_equal "${#lines[@]}" "$(wc -l <"$1")"
 	# shellcheck disable=SC2016

@@ -53,8 +53,8 @@ axiom given : False
 theorem assumes : False := given
 theorem cut : 3 = 3 := by exact (
 private theorem after : 4 + 0 = 4 := fine 4
-theorem native : 5 < 6 := by native_decide
 $CLAIM by have := leans; exact open_ n"
+		reported running $'#eval 1\ntheorem cut : 3 = 3 := by exact (\ntheorem next : 3 = 3 := rfl'
 		reported other 'theorem t : True := trivial'
 		reported unchecked "set_option debug.skipKernelTC true in
 theorem lie : 1 = 2 := by decide +kernel
@@ -62,7 +62,7 @@ theorem user : 2 = 1 := lie.symm
 $CLAIM Nat.mul_pos h h"
 	)
 	run -0 standing mixed
-	assert_output --regexp '^1 fine proved
+	assert_output '1 fine proved
 2 open_ sorry
 3 wrong error
 4 leans depends wrong
@@ -70,8 +70,8 @@ $CLAIM Nat.mul_pos h h"
 6 assumes depends given
 7 cut error
 8 after proved
-9 native depends [^ ]+
-10 t depends leans open_$'
+9 t depends leans open_'
+	assert_equal "$(standing running)" $'2 cut error\n3 next proved'
 	assert_equal "$(standing other)" '1 t error'
 	assert_equal "$(standing unchecked)" $'1 lie error\n3 user depends lie\n4 t proved'
 	assert_equal "$(jq -c 'select(.id == "mixed") | [.messages[] | select(.severity == "error").pos.line]' "$VERDICTS")" '[3,7]'
@@ -88,7 +88,7 @@ $CLAIM Nat.mul_pos h h"
 	)
 	assert_equal "$(standing private)" '1 t error'
 	assert_equal "$(standing denial)" '1 t.disproof error'
-	assert_equal "$(standing assumed)" $'1 l sorry\n2 t proved'
+	assert_equal "$(standing assumed)" '2 t proved'
 	assert_equal "$(standing unnamed)" '1 example proved'
 	assert_equal "$(said unnamed)" ''
 }

@@ -30,7 +30,7 @@ asking() {
 		jq -e '.verdict == "accept"' <<<"$verdict"
 		jq -r .file <<<"$verdict" >File.lean
 		run -0 lean File.lean
-		assert grep -q theorem File.lean
+		assert grep -qE "theorem|def" File.lean
 	done <"$VERDICTS"
 	assert [ -s File.lean ]
 }
@@ -114,6 +114,6 @@ more accept'
 	jq -se 'all(.cached)' again
 	assert_equal "$(jq -c "$members" again)" "$(jq -c "$members" first)"
 	run -0 reverify -j1 db
-	assert_equal "$(sqlite3 db "SELECT group_concat(verdict) FROM (SELECT verdict FROM verdict WHERE recheck ORDER BY job)")" accept,accept
+	assert_equal "$(sqlite3 db "SELECT group_concat(verdict) FROM (SELECT verdict FROM verdict WHERE recheck ORDER BY job)")" accept,reject,accept
 	broker -k -j1 --heartbeats 70000 -l db <plans | jq -se 'any(.cached) | not'
 }

@@ -121,7 +121,7 @@ refused() {
 
 @test "a newer ledger is refused, untouched" {
 	session db 'record("a")'
-	sqlite3 db 'PRAGMA user_version = 99'
+	sqlite3 db "PRAGMA user_version = $(($(sqlite3 db 'PRAGMA user_version') + 1))"
 	refused db 'a newer proofgate'
 }
 

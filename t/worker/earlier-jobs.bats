@@ -86,12 +86,14 @@ processes() {
 @test "a sample that waits for its problem can be cancelled, as can the one that tries it" {
 	{
 		plans "$MORE"'plan(1, 2, 3, 4, 5) | stating("sleep=100")'
-		printf 'cancel %s\n' 2 5 1
+		printf 'cancel %s\n' 2 5
+		plans "$MORE"'plan(6) | stating("sleep=1")'
+		echo 'cancel 1'
 	} >"$WORK/in"
 	timeout 60 broker "${SCRIPTED[@]}" -kj2 --framed <"$WORK/in" |
 		sed '1d; s/^[^{]*//' >"$OUT"
 	assert_outcomes '1 error infrastructure' '2 error infrastructure' \
-		'3 accept' '4 accept' '5 error infrastructure'
+		'3 accept' '4 accept' '5 error infrastructure' '6 accept'
 }
 
 @test "what a fork takes before its greeting is no job's memory or growth" {

@@ -31,10 +31,10 @@ private def once (e : Expr) (scan : Unit → ScanM Unit) : ScanM Unit := do
 /-- Notes a constant. -/
 private def note (name : Name) : ScanM Unit := modify fun (seen, found) => (seen, union found #[name])
 
-/-- Whether a name is that of a noncomputable constant, or of a part that Lean split off one. -/
-private def hasNoCode (env : Environment) : Name → Bool
-  | name@(.str parent _) => isNoncomputable env name || hasNoCode env parent
-  | _ => false
+/-- Whether Lean has code for a constant. That of a `partial` definition is under another name. -/
+private def hasCode (env : Environment) (info : ConstantInfo) : Bool :=
+  (IR.findEnvDecl env info.name).isSome ||
+    ((KernelEnv.of env).at? info.name matches some (.opaqueInfo _)) && !isNoncomputable env info.name
 
 /--
 Notes each axiom that running `e` would need; types and proofs do not run.
@@ -48,9 +48,7 @@ private partial def scanAxioms (problem : Problem) (env : KernelEnv) (e : Expr) 
     let some info := env.at? name | return
     if givesType env info || givesProof env info then return
     if info matches .axiomInfo _ && !(name == `Classical.choice && levels matches [.zero]) then note name
-    let compiled := ((KernelEnv.of problem.env).at? name).isSome && !hasNoCode problem.env name &&
-      !problem.targets.any (·.val.name == name)
-    unless compiled do parts := valueOf info ++ parts
+    unless hasCode problem.env info && !problem.targets.any (·.val.name == name) do parts := valueOf info ++ parts
   | .lam _ _ body _ | .proj _ _ body => parts := body :: parts
   | .letE _ _ value body _ => parts := value :: body :: parts
   | _ => pure ()
