@@ -121,6 +121,8 @@ count_verdict(struct tally *t, const struct verdict *v)
 	t->verdicts[v->claimed]++;
 	t->cached += v->cached;
 	t->self_stated += v->self_stated;
+	t->supplied += v->claimed == VERDICT_ACCEPT &&
+	    json_streq(json_get(v->line, "holes"), "supplied");
 	JSON_FOREACH(reason, v->reasons)
 		if (reason->type == JSON_STRING)
 			table_count(&t->reasons, key_of(reason));

@@ -194,11 +194,14 @@ report_json(const struct tally *t, struct buf *out)
 	json_add_number(&b, "jobs", t->total);
 	json_add_number(&b, "cached", t->cached);
 	json_add_number(&b, "unreadable", t->unreadable);
+	json_add_number(&b, "supplied", t->supplied);
 	put_counts(&b, "verdicts", t->verdicts);
 	put_reasons(&b, &t->reasons);
 	put_rate(&b, "accept_rate", wilson(accepts, t->total));
 	put_rate(&b, "accept_rate_without_errors",
 	    wilson(accepts, t->total - t->verdicts[VERDICT_ERROR]));
+	put_rate(&b, "accept_rate_unaided",
+	    wilson(accepts - t->supplied, t->total));
 	put_problems(&b, t);
 	put_latency(&b, t);
 	put_facets(&b, t);

@@ -65,6 +65,10 @@ put_counts(struct buf *b, const struct tally *t)
 	for (v = 0; v < VERDICTS; v++) {
 		put_bar(b, t->verdicts[v], t->total);
 		buf_printf(b, "%s\n", verdict_name(v));
+		if (v == VERDICT_ACCEPT && t->supplied > 0) {
+			put_bar(b, t->supplied, t->total);
+			buf_puts(b, "  of which, holes supplied\n");
+		}
 	}
 	if (reasons->count > 0)
 		buf_puts(b, "\nReasons\n");
@@ -96,6 +100,8 @@ put_rates(struct buf *b, const struct tally *t)
 	if (errors > 0)
 		put_rate(
 		    b, "without errors", wilson(accepts, t->total - errors));
+	if (t->supplied > 0)
+		put_rate(b, "unaided", wilson(accepts - t->supplied, t->total));
 }
 
 static void

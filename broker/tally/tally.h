@@ -81,6 +81,7 @@ struct tally {
 	size_t verdicts[VERDICTS];
 	size_t cached;
 	size_t self_stated;
+	size_t supplied; /* accepts whose holes were filled with the key */
 	size_t unreadable;
 	struct buf first_unreadable;
 	struct table reasons;

@@ -76,6 +76,24 @@ print(json.dumps([round(s.mean(s.mean(map(max, itertools.combinations(p, k)))
 	refute_output --partial mixed
 }
 
+@test "accepts whose holes were supplied are counted apart, from verdicts and from a ledger" {
+	verdicts '(yes("a") | .holes = ("supplied", "candidate", "candidate")), yes("b"),
+		(no("a") | .holes = "supplied")' >in
+	session db '(record("a", "b", "c") | .verdict.holes =
+		if .plan.id == "a" then "supplied" else "candidate" end), record("d"),
+		(record("e") | ends("reject"; "sorry") | .verdict.holes = "supplied")'
+	for source in in db; do
+		assert_equal "$(figure '[.supplied, .verdicts.accept, .accept_rate.rate,
+			.accept_rate_unaided.rate]' $source)" '[1,4,0.8,0.6]'
+		run -0 tally $source
+		assert_line --regexp '^ +4 +80.00%  #+ +accept$'
+		assert_line --regexp '^ +1 +20.00%  #+ +of which, holes supplied$'
+		assert_line --regexp '^  unaided +60.00% .* 3 of 5$'
+	done
+	run -0 tally < <(verdicts 'yes("a") | .holes = "candidate"')
+	refute_output --regexp 'supplied|unaided'
+}
+
 @test "samples are grouped by problem_id however spelt, else by hash" {
 	{
 		verdicts 'yes("é"), (no(null) | .problem = ("x", "x", "y"))'
