@@ -35,6 +35,10 @@ print(m.version("proofgate"))'
 	cases verifier.WithLean
 }
 
+@test "task options reach Lean from every call, and a verdict's members are typed" {
+	cases tasks
+}
+
 @test "a Verifier serves huge batches, threads and event loops" {
 	cases verifier.UnderLoad
 }

@@ -37,9 +37,9 @@ def scripted(*options, **settings):
 
 
 @contextlib.contextmanager
-def verl_settings():
+def verl_settings(**more):
     """reward_kwargs for the scripted engine, whose pipeline ends with them."""
-    settings = dict(workers=1, memory=256, options=SCRIPTED)
+    settings = dict(workers=1, memory=256, options=SCRIPTED, **more)
     with mock.patch.dict(_verifier._shared), _verifier.shared(**settings):
         yield settings
 

@@ -188,8 +188,11 @@ class Remote(unittest.TestCase):
         completions, rewards = mixed("remote", 30)
         with Verifier(server=os.environ["URL"]) as verifier:
             for _ in range(2):
-                verdicts = verifier.verify_batch([STATEMENT] * 30, completions)
-                self.assertEqual([v.reward for v in verdicts], rewards)
+                verdicts = verifier.verify_batch(
+                    [STATEMENT] * 30, completions, ids=["same"] * 30, time=7)
+                self.assertEqual(
+                    [(v.reward, v.id, v.raw["limits"]["cpu"])
+                     for v in verdicts], [(r, "same", 7) for r in rewards])
             child("relay")
 
     def test_a_queue_that_nobody_serves(self):

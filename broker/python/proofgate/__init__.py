@@ -8,7 +8,9 @@ The manual is proofgate-python(3).
 """
 
 from proofgate import trl, verl
-from proofgate._verdict import Verdict, VerifierError
+from proofgate._verdict import (Declaration, Position, Sorry, Verdict,
+                                VerifierError)
 from proofgate._verifier import Verifier
 
-__all__ = ["Verdict", "Verifier", "VerifierError", "trl", "verl"]
+__all__ = ["Declaration", "Position", "Sorry", "Verdict", "Verifier",
+           "VerifierError", "trl", "verl"]

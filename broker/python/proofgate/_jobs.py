@@ -8,14 +8,24 @@ of its column, and a chat goes as a chat.
 from __future__ import annotations
 
 import json
+import operator
 from collections.abc import Mapping, Sequence
-from typing import Any, Union
+from typing import Any, NamedTuple, Union
 
 Completion = Union[str, Sequence[Mapping[str, Any]], None]
 
 # As in lexgate, the first that is filled wins.
 STATEMENT_COLUMNS = ("statement", "lean4_code", "formal_statement",
                      "lean4_statement", "extra_info.formal_statement")
+
+
+class Job(NamedTuple):
+    id: str | int | None
+    rest: bytes
+    """Its other members, and its closing brace."""
+
+    def line(self, id: str | int) -> bytes:
+        return b'{"id": %b, %b\n' % (json.dumps(id).encode(), self.rest)
 
 
 class Statement(str):
@@ -78,14 +88,30 @@ def _text(cell: object) -> str | None:
     return None if is_blank(cell) else str(cell)
 
 
+def _label(name: str, cell: Any) -> str | int | None:
+    """A table with a gap in a column of integers makes floats of the rest."""
+    if isinstance(cell, str) or is_blank(cell):
+        return _text(cell)
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)
+    try:
+        return operator.index(cell)
+    except TypeError:
+        raise TypeError(
+            f"{name} is a string or an integer, not {cell!r:.80}") from None
+
+
 def encode(form: str, statement: object, completion: Completion,
-           header: object, answer: object) -> bytes:
-    """A job's members and its closing brace; the pipeline adds the id."""
+           header: object, answer: object, id: object, problem_id: object,
+           meta: object, task: object) -> Job:
     if not isinstance(statement, str) and not is_blank(statement):
         raise TypeError(f"a statement is a string, not {statement!r:.80}")
     field = getattr(statement, "field", "statement")
     job = {field: _text(statement), "header": _text(header),
            "answer": _text(answer), form: _candidate(completion)}
+    extras = {"problem_id": _label("problem_id", problem_id), "meta": meta,
+              "proofgate": task}
+    job.update((k, v) for k, v in extras.items() if v is not None)
     line = json.dumps(job, ensure_ascii=False, skipkeys=True, default=_plain)
     # A lone surrogate becomes its JSON escape, for lexgate to rule on.
-    return line[1:].encode("utf-8", "backslashreplace")
+    return Job(_label("id", id), line[1:].encode("utf-8", "backslashreplace"))

@@ -17,7 +17,9 @@ import signal
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, InvalidStateError
+from typing import Any
 
+from proofgate._jobs import Job
 from proofgate._processes import CHUNK, FIRST, LAST, LOCK, Processes
 from proofgate._verdict import (Verdict, VerifierError, blames_verifier,
                                 import_failed, reached_lean, said)
@@ -33,9 +35,10 @@ class Gone(Exception):
 class Batch:
     """The jobs of one call.  Once its future is done, no more are sent."""
 
-    def __init__(self, jobs: Sequence[bytes]) -> None:
+    def __init__(self, jobs: Sequence[Job]) -> None:
         self.future: Future[list[Verdict]] = Future()
         self.unsent = collections.deque(enumerate(jobs))
+        self.ids = [job.id for job in jobs]
         self.size = len(jobs)
         self.verdicts: dict[int, Verdict] = {}
 
@@ -54,10 +57,14 @@ class Pipeline:
 
     At its first failure it retires: it takes no more, and ends once the
     batches in hand are done.  So a retry never meets the same trouble.
+
+    A caller's ids need not be unique, so broker --framed says which line each
+    verdict is for.  relay cannot: it is given the line's number as the id.
     """
 
     def __init__(self, first: Sequence[str], last: Sequence[str]) -> None:
         self._processes = Processes(first, last)
+        self._framed = self._greeting_due = "--framed" in last
         self._woken, self._wake = self._processes.pipe()
         os.set_blocking(self._wake, False)
         self.taking_work = True
@@ -79,7 +86,7 @@ class Pipeline:
     def running(self) -> bool:
         return self in _running
 
-    def submit(self, jobs: Sequence[bytes]) -> Future[list[Verdict]]:
+    def submit(self, jobs: Sequence[Job]) -> Future[list[Verdict]]:
         batch = Batch(jobs)
         batch.future.add_done_callback(self._batch_done)
         self._queue.append(batch)
@@ -174,7 +181,9 @@ class Pipeline:
             index, job = batch.unsent.popleft()
             self._serial += 1
             self._sent[self._serial] = batch, index
-            lines += b'{"id": %d, %b\n' % (self._serial, job)
+            lines += job.line(
+                job.id if self._framed and job.id is not None
+                else self._serial)
         self._unwritten = memoryview(lines)
 
     def _write(self) -> None:
@@ -188,9 +197,19 @@ class Pipeline:
             raise Gone(LAST)
         *ends, rest = data.split(b"\n")
         for end in ends:
-            self._take(Verdict.from_json(json.loads(self._partial + end)))
+            self._parse(self._partial + end)
             self._partial.clear()
         self._partial += rest
+
+    def _parse(self, line: bytearray) -> None:
+        if self._greeting_due:
+            self._greeting_due = False
+        elif self._framed:
+            number, _, text = line.split(b" ", 2)
+            self._take(int(number), json.loads(text))
+        else:
+            members = json.loads(line)
+            self._take(members["id"], members)
 
     def _hear(self) -> None:
         with contextlib.suppress(BlockingIOError):
@@ -199,8 +218,11 @@ class Pipeline:
                 if text := data.decode(errors="replace").strip():
                     _log.warning("%s", text)
 
-    def _take(self, verdict: Verdict) -> None:
-        batch, index = self._sent.pop(verdict.raw["id"])
+    def _take(self, number: int, members: dict[str, Any]) -> None:
+        batch, index = self._sent.pop(number)
+        if batch.ids[index] is not None:
+            members["id"] = batch.ids[index]
+        verdict = Verdict.from_json(members)
         if blames_verifier(verdict):
             self._hear()
             self._fail(

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, Literal, Union
 
-from proofgate import _jobs
+from proofgate import _jobs, _task
 from proofgate._jobs import Completion
 from proofgate._pipeline import Pipeline
 from proofgate._processes import LOCK, find_programs
@@ -18,6 +18,7 @@ from proofgate._verdict import Verdict, VerifierError
 FORMS = ("completion", "continuation", "proof")
 
 PathName = Union[str, "os.PathLike[str]"]
+Label = Union[str, int, None]
 
 
 def _absolute(path: PathName | None) -> str | None:
@@ -79,9 +80,13 @@ class Verifier:
              broker's -C, -j, -t (CPU seconds), -m (MiB) and -l
     lean_options, project_options, portable
              broker's -D (a dict), --no-project-options (False), --portable
+    targets, assume, holes, goal, report, time, heartbeats
+             task options, for each call that does not give its own
+    self_stated  judge a file whose statement is None by its own theorems
+    file     put the whole Lean file in each verdict
     pin      the hash of the only pin to judge under
     server   a NATS URL: judge with "relay submit" in place of broker
-    options  more arguments for broker or relay, such as ["--code"]
+    options  more arguments for broker or relay, such as ["--all-errors"]
     bin_dir  where lexgate is, if not on PATH
     """
 
@@ -99,6 +104,11 @@ class Verifier:
         bin_dir: PathName | None = None,
         lean_options: Mapping[str, object] | None = None,
         project_options: bool = True, portable: bool = False,
+        targets: Iterable[str] | None = None,
+        assume: Iterable[str] | None = None, holes: _task.Holes | None = None,
+        goal: _task.Goal | None = None, report: bool | None = None,
+        time: float | None = None, heartbeats: int | None = None,
+        self_stated: bool = False, file: bool = False,
     ) -> None:
         if form not in FORMS:
             raise ValueError(f"form must be one of {FORMS}, not {form!r}")
@@ -106,39 +116,65 @@ class Verifier:
             raise TypeError("options must be a list, not one string")
         if not isinstance(policy, str) or "/" in policy:
             policy = os.path.abspath(policy)
+        self._task = _task.keywords({
+            "targets": targets, "assume": assume, "holes": holes, "goal": goal,
+            "report": report, "time": time, "heartbeats": heartbeats,
+            "memory": None if server is None else memory})
         local: dict[str, object] = {
             "project": _absolute(project), "workers": _amount(workers),
-            "time": _amount(timeout), "memory": _amount(memory),
-            "ledger": _absolute(ledger)}
+            "time": _amount(timeout), "ledger": _absolute(ledger),
+            "memory": _amount(memory) if server is None else None}
         lean = _lean_arguments(lean_options, project_options, portable)
         if server is not None and (
                 lean or any(v is not None for v in local.values())):
             raise ValueError("with a server, project, Lean's options, engine,"
-                             " workers, limits and ledger are for"
+                             " workers, timeout and ledger are for"
                              ' "relay serve" to choose')
         flags = dict(local, pin=pin, server=server)
         self._form = form
         self._bin_dir = _absolute(bin_dir)
         self._gate = ["lexgate", f"--policy={policy}"]
-        self._judge = ["broker"] if server is None else ["relay", "submit"]
+        self._gate += ["--self-stated"] if self_stated else []
+        self._judge = (["broker", "--framed"] if server is None
+                       else ["relay", "submit"])
+        self._judge += ["--code", "--file"] if file else ["--code"]
         self._judge += [f"--{name}={value}" for name, value in flags.items()
                         if value is not None]
         self._judge += [*lean, *map(_word, options)]
 
-    def verify(self, statement: str | None, completion: Completion, *,
-               header: str | None = None, answer: object = None) -> Verdict:
-        """Judge one completion; raise VerifierError if that cannot be done."""
-        return self.verify_batch([statement], [completion], headers=[header],
-                                 answers=[answer])[0]
+    def verify(
+        self, statement: str | None, completion: Completion, *,
+        header: str | None = None, answer: object = None,
+        id: Label = None, problem_id: Label = None, meta: object = None,
+        **task: Any,
+    ) -> Verdict:
+        """Judge one completion; raise VerifierError if that cannot be done.
+
+        The other keywords are task options, over the Verifier's own.
+        """
+        return self.verify_batch(
+            [statement], [completion], headers=[header], answers=[answer],
+            ids=[id], problem_ids=[problem_id], metas=[meta], **task)[0]
 
     def verify_batch(
         self, statements: Iterable[str | None],
         completions: Iterable[Completion], *,
         headers: Iterable[str | None] | None = None,
         answers: Iterable[object] | None = None,
+        ids: Iterable[Label] | None = None,
+        problem_ids: Iterable[Label] | None = None,
+        metas: Iterable[object] | None = None,
+        tasks: Iterable[Mapping[str, Any] | None] | None = None, **task: Any,
     ) -> list[Verdict]:
-        """Judge each completion against its statement, and keep the order."""
-        future = self._submit(statements, completions, headers, answers)
+        """Judge each completion against its statement, and keep the order.
+
+        Task options as keywords are for every job.  "tasks" has each job's
+        own, which win.
+        """
+        future = self._submit(
+            task, statements=statements, completions=completions,
+            headers=headers, answers=answers, ids=ids, problem_ids=problem_ids,
+            metas=metas, tasks=tasks)
         try:
             return future.result()
         finally:
@@ -147,20 +183,29 @@ class Verifier:
     async def verify_async(
         self, statement: str | None, completion: Completion, *,
         header: str | None = None, answer: object = None,
+        id: Label = None, problem_id: Label = None, meta: object = None,
+        **task: Any,
     ) -> Verdict:
         """As verify(), while the event loop goes on."""
         return (await self.verify_batch_async(
-            [statement], [completion], headers=[header], answers=[answer]))[0]
+            [statement], [completion], headers=[header], answers=[answer],
+            ids=[id], problem_ids=[problem_id], metas=[meta], **task))[0]
 
     async def verify_batch_async(
         self, statements: Iterable[str | None],
         completions: Iterable[Completion], *,
         headers: Iterable[str | None] | None = None,
         answers: Iterable[object] | None = None,
+        ids: Iterable[Label] | None = None,
+        problem_ids: Iterable[Label] | None = None,
+        metas: Iterable[object] | None = None,
+        tasks: Iterable[Mapping[str, Any] | None] | None = None, **task: Any,
     ) -> list[Verdict]:
         """As verify_batch().  Cancelling it drops the jobs not yet sent."""
-        return await asyncio.wrap_future(
-            self._submit(statements, completions, headers, answers))
+        return await asyncio.wrap_future(self._submit(
+            task, statements=statements, completions=completions,
+            headers=headers, answers=answers, ids=ids, problem_ids=problem_ids,
+            metas=metas, tasks=tasks))
 
     def close(self) -> None:
         """End the pipeline for good.  Calls still waiting on it raise."""
@@ -169,14 +214,14 @@ class Verifier:
         for pipeline in self._pipelines():
             pipeline.close()
 
-    def _submit(
-        self, statements: Iterable[str | None],
-        completions: Iterable[Completion],
-        headers: Iterable[str | None] | None, answers: Iterable[object] | None,
-    ) -> Future[list[Verdict]]:
-        jobs = [_jobs.encode(self._form, *row) for row in rows(
-            statements=statements, completions=completions, headers=headers,
-            answers=answers)]
+    def _submit(self, task: Mapping[str, object],
+                **columns: Iterable[Any] | None) -> Future[list[Verdict]]:
+        """The columns are in the order of encode()'s arguments."""
+        defaults = {**self._task, **_task.keywords(task)}
+        jobs = [_jobs.encode(self._form, statement, completion, header, answer,
+                             id, problem_id, meta, _task.merge(defaults, own))
+                for statement, completion, header, answer, id, problem_id,
+                meta, own in rows(**columns)]
         if not jobs:
             nothing: Future[list[Verdict]] = Future()
             nothing.set_result([])

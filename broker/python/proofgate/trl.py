@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from proofgate import _jobs
+from proofgate import _jobs, _task
 from proofgate._jobs import Completion
 from proofgate._verdict import Verdict
 from proofgate._verifier import Verifier, rows
@@ -27,16 +27,18 @@ def _nested(table: Mapping[str, Any]) -> dict[str, list[Any]]:
 class ProofReward:
     """1.0 for a proof, 0.0 for anything else, None for an invalid problem.
 
-    It takes a Verifier, or else the arguments for one.  The statement is in
-    the dataset's column "statement_column"; columns "header" and "answer" are
+    It takes a Verifier, or else the arguments for one; and task options with
+    either.  The statement is in the dataset's column "statement_column".
+    Columns "header", "answer" and "proofgate", a row's own task options, are
     used if they exist.  For an async reward function, give the trainer the
     method score_async.
     """
 
     def __init__(self, verifier: Verifier | None = None, *,
                  statement_column: str | None = None, **settings: Any) -> None:
-        if verifier is not None and settings:
+        if verifier is not None and not set(settings) <= set(_task.KEYS):
             raise TypeError("give a verifier or its settings, not both")
+        self._task = {} if verifier is None else _task.keywords(settings)
         self.__name__ = "proofgate"  # in the trainer's logs
         self.verifier = verifier or Verifier(**settings)
         self.statement_column = statement_column
@@ -64,8 +66,10 @@ class ProofReward:
             raise _jobs.no_statement(table, self.statement_column)
         statements = [_jobs.statement(dict(zip(names, cells)))
                       for cells in rows(**{n: table[n] for n in names})]
+        own = {"tasks": table["proofgate"]} if "proofgate" in table else {}
         return {"statements": statements, "completions": completions,
-                "headers": table.get("header"), "answers": table.get("answer")}
+                "headers": table.get("header"), "answers": table.get("answer"),
+                **own, **self._task}
 
     def _report(self, columns: Mapping[str, Any],
                 verdicts: list[Verdict]) -> list[float | None]:

@@ -8,8 +8,9 @@
 A verl whose configuration has no section "reward" takes the first three
 without that prefix; verl 0.9 silently ignores them so spelt.
 
-reward_kwargs are statement_column and the arguments of Verifier.  verl may
-load this file by its path, and more than once, so it keeps no state itself.
+reward_kwargs are statement_column and the arguments of Verifier, task options
+among them.  An item's own are in "proofgate" of its extra_info.  verl may load
+this file by its path, and more than once, so it keeps no state itself.
 """
 
 from __future__ import annotations
@@ -53,7 +54,18 @@ def _problem(ground_truth: Any, extra_info: Mapping[str, Any] | None,
     if answer is None and not states:
         answer = truth
     return {"statement": statement, "header": row.get("header"),
-            "answer": answer}
+            "answer": answer, "task": row.get("proofgate")}
+
+
+def _batch(texts: Iterable[str], truths: Iterable[Any],
+           infos: Iterable[Mapping[str, Any] | None] | None,
+           kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    """The arguments of verify_batch()."""
+    problems = [_problem(truth, info, kwargs) for truth, info in rows(
+        ground_truths=truths, extra_infos=infos)]
+    return {"completions": texts, **{
+        f"{part}s": [problem[part] for problem in problems]
+        for part in ("statement", "header", "answer", "task")}}
 
 
 def _score(verdict: Verdict) -> Score:
@@ -72,8 +84,9 @@ def compute_score(data_source: object, solution_str: str, ground_truth: Any,
                   extra_info: Mapping[str, Any] | None = None,
                   **kwargs: Any) -> Score:
     """Score one item.  An invalid problem scores 0, with "invalid" 1."""
-    problem = _problem(ground_truth, extra_info, kwargs)
-    return _score(_verifier(kwargs).verify(completion=solution_str, **problem))
+    return compute_score_batch(
+        [data_source], [solution_str], [ground_truth], [extra_info],
+        **kwargs)[0]
 
 
 async def compute_score_async(
@@ -81,9 +94,8 @@ async def compute_score_async(
     extra_info: Mapping[str, Any] | None = None, **kwargs: Any,
 ) -> Score:
     """As compute_score(), for the reward loop, without a thread an item."""
-    problem = _problem(ground_truth, extra_info, kwargs)
-    return _score(await _verifier(kwargs).verify_async(
-        completion=solution_str, **problem))
+    batch = _batch([solution_str], [ground_truth], [extra_info], kwargs)
+    return _score((await _verifier(kwargs).verify_batch_async(**batch))[0])
 
 
 def compute_score_batch(
@@ -93,10 +105,5 @@ def compute_score_batch(
     **kwargs: Any,
 ) -> list[Score]:
     """As compute_score(), for the batch manager."""
-    problems = [_problem(truth, info, kwargs) for truth, info in rows(
-        ground_truths=ground_truths, extra_infos=extra_infos)]
-    verdicts = _verifier(kwargs).verify_batch(
-        [problem["statement"] for problem in problems], solution_strs,
-        headers=[problem["header"] for problem in problems],
-        answers=[problem["answer"] for problem in problems])
-    return [_score(verdict) for verdict in verdicts]
+    batch = _batch(solution_strs, ground_truths, extra_infos, kwargs)
+    return list(map(_score, _verifier(kwargs).verify_batch(**batch)))
