@@ -1,4 +1,4 @@
-/-! The options of a job that say what is asked. See `proofgate-problem(7)`. -/
+/-! The options of a job that say what is asked. See `proofgate-task(7)`. -/
 
 namespace Proofgate
 
@@ -35,5 +35,8 @@ structure TaskOptions where
   /-- Full names of the problem's axioms and theorems that a proof may rest on. -/
   assume : List String := []
   deriving BEq
+
+/-- Whether a disproof will do. -/
+def TaskOptions.mayDeny (task : TaskOptions) : Bool := task.goal == .disprove || task.goal == .either
 
 end Proofgate
