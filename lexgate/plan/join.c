@@ -137,10 +137,10 @@ add_statement(const struct problem *p, uint32_t end, struct buf *out)
 			done = to;
 		}
 	if (p->goal == GOAL_DISPROVE) {
-		to = s->tokens[target->body].at;
-		buf_add(out, s->text + done, to - done);
+		from = done;
+		done = s->tokens[target->body].at;
+		buf_add(out, s->text + from, done - from);
 		add_negation(p, out);
-		done = to;
 	}
 	buf_add(out, s->text + done, end - done);
 }
