@@ -11,7 +11,7 @@ load broker
 	assert_equal "$(jq -c 'del(.pin, .ms)' "$OUT")" "$(jq -nc '{schema: 1,
 		id: "a", problem_id: "P", meta: {k: [1.5, null, "é\n"]},
 		verdict: "accept", reward: 1, reasons: [], messages: [], axioms: [],
-		problem: "p", policy: "strict", jail: "namespaces",
+		problem: "p", policy: "strict", policy_hash: "ff", jail: "namespaces",
 		limits: {cpu: 7, memory: 900}}')"
 	assert_every '.pin | keys == ["engine", "hash", "lean", "libraries", "verifier"]'
 	assert_every '.ms | keys == ["cpu", "judge", "prove", "queue"]'

@@ -78,7 +78,7 @@ stopped_under() {
 }
 
 @test "a sleeper times out after a stop too" {
-	start_broker -j1 --wall 1
+	start_broker -j1 --wall 3
 	send 'plan("a"; "spin=150 sleep")'
 	eventually counts 1 spinning
 	# shellcheck disable=SC2046

@@ -51,9 +51,9 @@ command_lines() {
 @test "every limit reaches the program that enforces it" {
 	command_lines -t 11 --wall 12 -m 513 --messages 14 --certificate 15 \
 		--threads 16 --requests 17 --growth 18 --all-errors --nice 19 \
-		--engine-memory 520 --file-size 21 --processes 220 --malloc-arenas 3
+		--engine-memory 520 --file-size 21 --processes 220 --malloc-arenas 3 --heartbeats 23
 	run cat "$WORK/lines"
-	assert_output --partial '/worker --time=11 --wall=12 --memory=513 --threads=16 --messages=14 --certificate=15 --requests=17 --growth=18 --import-time=900 --engine-memory=520 --all-errors '
+	assert_output --partial '/worker --time=11 --wall=12 --memory=513 --heartbeats=23 --threads=16 --messages=14 --certificate=15 --requests=17 --growth=18 --import-time=900 --engine-memory=520 --all-errors '
 	assert_output --partial ' --memory=520 --file-size=21 --processes=220 --nice=19 '
 	assert_output --partial ' --env=MALLOC_ARENA_MAX=3 '
 }

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Every released schema has a ledger in t/fixtures that its release wrote,
-# with what that exported.  Those files never change.
+# with what that exported.  Those files never change, so members that an export
+# has gained since are set aside.
 
 load ../helper
 load ledger
@@ -22,7 +23,9 @@ setup() {
 	assert [ "$VERSION" -ge 1 ]
 	for ((v = 1; v <= VERSION; v++)); do
 		install -m 644 "$FIXTURE-$v.sqlite" old
-		tally --export history old | diff "$FIXTURE-$v.history.jsonl" -
+		tally --export history old >history
+		jq -se 'all(.policy_hash or (.policy | not))' history
+		sed 's/,"policy_hash":"[^"]*"//' history | diff "$FIXTURE-$v.history.jsonl" -
 		tally --export jobs old | diff "$FIXTURE-$v.jobs.jsonl" -
 		assert_equal "$(found old 'lookup("cached")')" accept
 		run -0 reverify -j1 old
