@@ -10,6 +10,7 @@ void
 cache_key(struct ledger *l, const struct plan *plan, uint8_t key[DIGEST_SIZE])
 {
 	const struct json *setting = l->setting.json;
+	const struct json *cap;
 	struct hash h;
 
 	hash_init(&h);
@@ -18,7 +19,8 @@ cache_key(struct ledger *l, const struct plan *plan, uint8_t key[DIGEST_SIZE])
 	hash_json(&h, json_get(setting, "all_errors"));
 	hash_json(&h, plan->policy_hash);
 	/* Reaching this limit is a reject, so it cannot be weighed. */
-	hash_json(&h, json_get(json_get(setting, "limits"), "heartbeats"));
+	if ((cap = json_get(json_get(setting, "limits"), "heartbeats")) != NULL)
+		hash_json(&h, cap);
 	plan_hash_work(&h, plan);
 	SHA256Final(key, &h.sha);
 }
