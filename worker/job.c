@@ -241,6 +241,15 @@ needs_canary(const struct worker *w, enum fate fate)
 	return !w->canary_passed || !fate_is_limit(fate) || fate == OVER_WALL;
 }
 
+struct watch_request
+job_budget(const struct limits *l)
+{
+	return (struct watch_request){ .threads = (uint32_t)l->threads,
+		.cpu_ms = l->time * 1000,
+		.wall_ms = l->wall * 1000,
+		.memory_kib = l->memory * KIB };
+}
+
 /* If the verifier is not sound, that is the job's result instead. */
 static void
 check_canary(const struct trial *t)
@@ -249,6 +258,8 @@ check_canary(const struct trial *t)
 	struct watch_request budget = w->budget;
 	struct outcome canary = { 0 }, *r = t->result;
 
+	/* A client's own limits may be too low for any proof. */
+	w->budget = job_budget(&w->most);
 	w->budget.cpu_ms = w->budget.wall_ms = PATIENCE_MS;
 	w->share = w->budget;
 	w->in_canary = true;

@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <bsd/string.h>
 #include <err.h>
 #include <errno.h>
 #include <poll.h>
@@ -25,7 +26,7 @@ configure(struct worker *w, int argc, char *argv[])
 		.usage = "usage: worker [option]...\n"
 			 "Take plans through a prover and a judge.  "
 			 "broker runs this; see worker(1).\n" };
-	struct limits *l = &w->limits;
+	struct limits *l = &w->most;
 	socklen_t size = sizeof(int);
 	int type;
 
@@ -34,10 +35,8 @@ configure(struct worker *w, int argc, char *argv[])
 		errx(
 		    EXIT_USAGE, "%s: plans come on standard input only", *argv);
 	limits_settle(l);
-	w->budget = (struct watch_request){ .threads = (uint32_t)l->threads,
-		.cpu_ms = l->time * 1000,
-		.wall_ms = l->wall * 1000,
-		.memory_kib = l->memory * KIB };
+	w->limits = *l;
+	w->budget = job_budget(l);
 	w->start = (struct watch_request){ .threads = (uint32_t)l->threads +
 		    START_THREADS,
 		.cpu_ms = l->import_time * 1000,
@@ -63,16 +62,40 @@ attach(struct fork *f, int control, int watch)
 	f->watch = watch;
 }
 
+/*
+ * The jobs to come are another client's, who has yet to hear that its problem
+ * is valid.  Under other limits it may not be, so then it is prepared again.
+ */
+static void
+change_client(struct worker *w, const char *terms)
+{
+	static struct json_doc doc;
+
+	w->new_problem = true;
+	if (strcmp(w->terms, terms) == 0)
+		return;
+	strlcpy(w->terms, terms, sizeof(w->terms));
+	w->limits = w->most;
+	limits_lower(&w->limits, json_parse(&doc, terms, strlen(terms), 0));
+	w->budget = job_budget(&w->limits);
+	buf_reset(&w->prover.problem);
+	buf_reset(&w->judge.problem);
+}
+
 /* Obey one order from broker; false if there will be no more. */
 static bool
 take_order(struct worker *w)
 {
 	struct fds fds;
-	char word[8] = "";
+	char word[TERMS_MAX] = "";
 	ssize_t n;
 
 	if ((n = msg_recv(BROKER_FD, word, sizeof(word) - 1, &fds)) == -1)
 		err(EXIT_MACHINE, "read from broker");
+	if (*word == '{' && fds.count == 0) {
+		change_client(w, word);
+		return true;
+	}
 	w->canary_passed = false;
 	if (strcmp(word, "attach") == 0 && fds.count == 4) {
 		attach(&w->prover, fds.fd[0], fds.fd[1]);
@@ -174,7 +197,7 @@ int
 main(int argc, char *argv[])
 {
 	static struct worker w = {
-		.limits = LIMITS_DEFAULT,
+		.most = LIMITS_DEFAULT,
 		.prover = { .role = "prover", .control = -1 },
 		.judge = { .role = "judge", .control = -1 },
 		.announce = announce_problem,

@@ -74,7 +74,9 @@ struct fork {
 };
 
 struct worker {
-	struct limits limits;
+	struct limits most;	     /* from the command line */
+	struct limits limits;	     /* the same, or a client's lower ones */
+	char terms[TERMS_MAX];	     /* the order that lowered them */
 	struct watch_request budget; /* of a problem */
 	struct watch_request share;  /* of the job in hand, which may be less */
 	struct watch_request start;  /* of a fork, up to its greeting */
@@ -116,6 +118,7 @@ void fork_end(struct fork *);
 bool index_suspected(const struct buf *, uint64_t, uint64_t);
 
 /* job.c */
+struct watch_request job_budget(const struct limits *);
 void job_run(struct worker *, const struct plan *, struct outcome *);
 
 /* reply.c */

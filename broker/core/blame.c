@@ -25,6 +25,25 @@ blame_anything_loaded(void)
 }
 
 /*
+ * A fault has come with this set's engines or jobs.  A server must outlive
+ * one client's imports, so it gives up only the set, and then tests itself.
+ */
+void
+blame_strike(struct import_set *s, int64_t since, const char *why)
+{
+	struct buf text = { 0 };
+
+	if (s->config->listen == NULL || s->is_probe)
+		strike(since, why);
+	else if (strikes_out(&s->strikes, since, why)) {
+		buf_puts(&text, why); /* which may lie in s->why */
+		buf_free(&s->why);
+		s->why = text;
+		s->failure = FAILED_OFTEN;
+	}
+}
+
+/*
  * Retry without the compiled tactics before blaming the imports.  If that does
  * no better, the next try has them again.
  */
@@ -60,7 +79,9 @@ blame_hopeless(struct import_set *s, bool can_be_native)
 		/* FALLTHROUGH */
 	case FAILED_NOT:
 	case FAILED_SPAWN:
-		strike(s->since, buf_str(&s->why));
+		blame_strike(s, s->since, buf_str(&s->why));
+		/* FALLTHROUGH */
+	case FAILED_OFTEN:
 		return false;
 	case FAILED_KILLED:
 		s->evidence++;
@@ -109,6 +130,8 @@ blame_toolchain(const struct import_set *s)
 const char *
 blame_project_hint(const struct config *config)
 {
+	if (config->connect != NULL)
+		return "has the server the Lake project with these libraries, as -C?";
 	return config->project == NULL ?
 	    "name the Lake project that has these libraries with -C" :
 	    "is -C the right project, and has lake build been run there?";
@@ -137,6 +160,27 @@ report(struct import_set *s, bool own)
 		say("no more self-stated imports that fail will be reported");
 }
 
+/* It is the verifier that fails with these imports.  Only a server goes on. */
+static bool
+blame_engine(struct import_set *s, struct outcome *o)
+{
+	struct buf text = { 0 };
+
+	buf_printf(&text, "the engine keeps failing: %s%s", kind_of_failure(s),
+	    buf_str(&s->why));
+	if (s->config->listen == NULL)
+		stop(EXIT_MACHINE, "%s: %s", s->name, text.data);
+	else {
+		if (!s->reported)
+			say("%s: %s", s->name, text.data);
+		s->reported = true;
+		outcome_fail(
+		    o, "infrastructure", FAULT_LOADING, "limit", text.data);
+	}
+	buf_free(&text);
+	return !stopping();
+}
+
 /*
  * Other sets load and this one does not.  Give one of its jobs an outcome; or
  * stop the run, if the set once loaded or its canary failed.  Imports that are
@@ -147,11 +191,9 @@ blame_job(struct import_set *s, bool own, struct outcome *o)
 {
 	struct buf text = { 0 };
 
-	if (s->has_loaded || s->failure == FAILED_CANARY) {
-		stop(EXIT_MACHINE, "%s: the engine keeps failing: %s%s",
-		    s->name, kind_of_failure(s), buf_str(&s->why));
-		return false;
-	}
+	if (s->has_loaded || s->failure == FAILED_CANARY ||
+	    s->failure == FAILED_OFTEN)
+		return blame_engine(s, o);
 	report(s, own);
 	buf_printf(&text, "the imports do not load: %s", buf_str(&s->why));
 	if (s->failure == FAILED_IMPORT)

@@ -8,8 +8,7 @@
 #include "proc/loop.h"
 #include "clients.h"
 
-#define OUTPUT_MAX MIB /* unwritten, before we stop reading */
-#define STRETCH 16     /* how much further we look for an idle worker's sake */
+#define STRETCH 16 /* how much further we look for an idle worker's sake */
 
 /* The caller has set "config" and "setting", and zeroed the rest. */
 void
@@ -21,7 +20,7 @@ client_open(struct client *c, int in, int out)
 	c->starved = true;
 	c->owed_until = UINT64_MAX;
 	TAILQ_INIT(&c->jobs);
-	if (c->config->framed) {
+	if (c->config->framed && c->config->listen == NULL) {
 		json_put_raw(&c->outbox.buf, c->setting);
 		buf_putc(&c->outbox.buf, '\n');
 	}
@@ -33,9 +32,10 @@ has_room(const struct client *c)
 {
 	size_t window = (size_t)(1024 + 16 * c->config->workers);
 
-	if (output_pending(c) > OUTPUT_MAX ||
-	    c->bytes >= (size_t)c->config->window * MIB)
+	if (output_stalled(c) || c->bytes >= (size_t)c->config->window * MIB)
 		return false;
+	if (c->config->connect != NULL)
+		return remote_has_room();
 	return c->unfinished < window ||
 	    (c->unfinished < STRETCH * window && pool_hungry() &&
 		!record_busy());
@@ -49,8 +49,8 @@ cancel(struct client *c, uint64_t number)
 	TAILQ_FOREACH(job, &c->jobs, link)
 		if (job->number == number)
 			break;
-	if (job != NULL && job->state == JOB_WAITING)
-		queue_cancel(&job->request);
+	if (job != NULL)
+		job_cancel(job);
 }
 
 static void
@@ -104,10 +104,18 @@ static void
 on_readable(void *client)
 {
 	struct client *c = client;
+	ssize_t n;
 
-	if (lines_fill(&c->lines, c->in) != -1)
+	if ((n = lines_fill(&c->lines, c->in)) == -1 &&
+	    (errno == EAGAIN || errno == EINTR))
+		return;
+	/* A guest keeps its connection open for as long as it wants verdicts.
+	 */
+	if (n <= 0 && c->config->listen != NULL)
+		c->left = true;
+	else if (n != -1)
 		c->starved = false;
-	else if (errno != EAGAIN && errno != EINTR)
+	else
 		stop(EXIT_MACHINE, "standard input: %s", strerror(errno));
 }
 
@@ -121,6 +129,29 @@ client_watch(struct client *c)
 		loop_watch(&c->in, POLLIN, on_readable, c);
 	else
 		loop_wake(0);
+}
+
+/* The next job that is still wanted.  Cancelling another never frees it. */
+static struct job *
+next_wanted(struct job *job)
+{
+	while (job != NULL && job->request.cancelled)
+		job = TAILQ_NEXT(job, link);
+	return job;
+}
+
+/* It has left.  Some of its jobs may take another step or two to go. */
+void
+client_cancel_all(struct client *c)
+{
+	struct job *job, *next;
+
+	c->owed_until = 0;
+	for (job = next_wanted(TAILQ_FIRST(&c->jobs)); job != NULL;
+	     job = next) {
+		next = next_wanted(TAILQ_NEXT(job, link));
+		job_cancel(job);
+	}
 }
 
 /* Under -k a verdict is known by its place, so the gaps before one are owed. */

@@ -124,6 +124,17 @@ refused(struct import_set *s, enum failure failure, const char *answer)
 	engines_complaints(s, &s->why);
 }
 
+/* The fault is in the command line.  A server can still serve other sets. */
+static void
+bad_option(struct import_set *s, const char *answer)
+{
+	if (s->config->listen != NULL && !s->is_probe)
+		refused(s, FAILED_EXIT, answer);
+	else
+		stop_once(
+		    EXIT_USAGE, "%s: %s", s->name, answer + strlen("import "));
+}
+
 static void
 on_answer(void *engine)
 {
@@ -139,8 +150,7 @@ on_answer(void *engine)
 	}
 	text[n] = '\0';
 	if (has_prefix(text, "import " BAD_OPTION))
-		stop_once(
-		    EXIT_USAGE, "%s: %s", s->name, text + strlen("import "));
+		bad_option(s, text);
 	else if (has_prefix(text, "import "))
 		refused(s, FAILED_IMPORT, text);
 	else if (has_prefix(text, "canary "))

@@ -21,7 +21,8 @@ enum failure {
 	FAILED_KILLED,
 	FAILED_EXIT,
 	FAILED_CANARY,
-	FAILED_IMPORT
+	FAILED_IMPORT,
+	FAILED_OFTEN /* in a server: its jobs meet one fault after another */
 };
 
 enum set_state {
@@ -33,6 +34,12 @@ enum set_state {
 	SET_BAD
 };
 
+/* Faults in a row.  All zeroes is none. */
+struct strikes {
+	long long count;
+	int64_t last_at;
+};
+
 struct engine {
 	struct import_set *set;
 	struct child child;
@@ -40,14 +47,13 @@ struct engine {
 	struct buf complaint; /* the tail of its stderr */
 };
 
-TAILQ_HEAD(task_list, task);
-
 struct import_set {
 	TAILQ_ENTRY(import_set) link; /* the least recently used first */
 	const struct config *config;
 	struct buf text;
 	char name[120]; /* for messages */
 	bool module;
+	bool is_probe;
 	enum set_state state;
 	int64_t since; /* in that state */
 	struct countdown import_time;
@@ -59,15 +65,14 @@ struct import_set {
 
 	enum failure failure; /* since its engines were last started */
 	struct buf why;
-	long long failures; /* in a row, of any kind: they set the pace */
-	long long evidence; /* against the imports themselves */
+	long long failures;	/* in a row, of any kind: they set the pace */
+	long long evidence;	/* against the imports themselves */
+	struct strikes strikes; /* in a server */
 	bool has_loaded, reported;
 
 	/* The queue and the pool maintain these. */
-	struct task_list waiting;
-	struct task
-	    *unbegun;	 /* all before it are of problems that were begun */
-	uint64_t oldest; /* of those waiting, or 0 */
+	size_t waiting;
+	uint64_t oldest; /* of those waiting that may run, or 0 */
 	uint64_t newest;
 	size_t running;
 	int64_t used_at;
@@ -78,6 +83,8 @@ void imports_init(const struct config *, bool, void (*)(struct import_set *));
 struct import_set *imports_find(const struct plan *);
 struct import_set *imports_most_due(enum set_state);
 bool imports_any_ready(void);
+bool imports_can_judge(void);
+void imports_put_status(struct buf *);
 void imports_touch(struct import_set *);
 void imports_lost(struct import_set *, const char *);
 void imports_step(void);
@@ -87,6 +94,7 @@ void imports_stop(void);
 /* blame.c */
 void blame_loaded(void);
 bool blame_anything_loaded(void);
+void blame_strike(struct import_set *, int64_t, const char *);
 bool blame_hopeless(struct import_set *, bool);
 bool blame_host_cleared(const struct import_set *);
 void blame_toolchain(const struct import_set *);
@@ -107,8 +115,9 @@ bool pincheck_holds(int64_t, bool);
 void pincheck_watch(void);
 
 /* strikes.c */
-void strikes_init(long long);
+void strikes_init(const struct config *);
 int64_t strikes_pause(long long);
+bool strikes_out(struct strikes *, int64_t, const char *);
 void strike(int64_t, const char *);
 void strikes_job_ended(bool);
 

@@ -23,21 +23,11 @@
 #define UNUSED_MAX 64 /* sets remembered that have no engine and no task */
 
 static TAILQ_HEAD(set_list, import_set) sets = TAILQ_HEAD_INITIALIZER(sets);
-static struct import_set probe = { .name = "no imports" };
+static struct import_set probe = { .name = "no imports", .is_probe = true };
 static const struct config *config;
 static bool have_native;
 static void (*detach_workers)(struct import_set *);
 static long long places; /* taken, not counting the probe's */
-
-/* "detach" is called before the engines of a ready set are stopped. */
-void
-imports_init(
-    const struct config *c, bool native, void (*detach)(struct import_set *))
-{
-	probe.config = config = c;
-	probe.native = have_native = native;
-	detach_workers = detach;
-}
 
 static bool
 has_place(const struct import_set *s)
@@ -65,6 +55,19 @@ enter(struct import_set *s, enum set_state state)
 	loop_wake(0);
 }
 
+/* "detach" is called before the engines of a ready set are stopped. */
+void
+imports_init(
+    const struct config *c, bool native, void (*detach)(struct import_set *))
+{
+	probe.config = config = c;
+	probe.native = have_native = native;
+	detach_workers = detach;
+	/* A server finds out whether Lean works before any client does. */
+	if (c->listen != NULL)
+		enter(&probe, SET_STARTING);
+}
+
 /*
  * For a module, Lean runs only part of a compiled library's initializers, and
  * its code may then read a constant that is not there (lean4 issue 14359).
@@ -89,7 +92,6 @@ set_new(struct buf text, bool module)
 	    text.len > 0 ? text.data : probe.name);
 	while ((p = strchr(s->name, '\n')) != NULL)
 		*p = p[1] != '\0' ? ' ' : '\0';
-	TAILQ_INIT(&s->waiting);
 	TAILQ_INSERT_TAIL(&sets, s, link);
 	return s;
 }
@@ -135,6 +137,43 @@ imports_any_ready(void)
 	return false;
 }
 
+/* Has Lean passed its canary, with no sign since that it is broken? */
+bool
+imports_can_judge(void)
+{
+	const struct import_set *s;
+
+	TAILQ_FOREACH(s, &sets, link)
+		if (s->has_loaded && s->state >= SET_SUSPECT)
+			return imports_any_ready();
+	return blame_anything_loaded();
+}
+
+/* The member "engines" of a server's status. */
+void
+imports_put_status(struct buf *b)
+{
+	static const char *const states[] = { [SET_STARTING] = "loading",
+		[SET_LOADING] = "loading",
+		[SET_READY] = "ready",
+		[SET_SUSPECT] = "failed",
+		[SET_BAD] = "failed" };
+	const struct import_set *s;
+
+	json_open(b, "engines", '[');
+	TAILQ_FOREACH(s, &sets, link) {
+		if (s->state == SET_COLD)
+			continue;
+		json_put_comma(b);
+		buf_putc(b, '{');
+		json_add_string(b, "imports", s->text.len > 0 ? s->name : "");
+		json_add_string(b, "state", states[s->state]);
+		json_add_number(b, "busy", (long long)s->running);
+		buf_putc(b, '}');
+	}
+	buf_putc(b, ']');
+}
+
 /* A task has come or gone. */
 void
 imports_touch(struct import_set *s)
@@ -149,7 +188,7 @@ void
 imports_lost(struct import_set *s, const char *why)
 {
 	if (!is_unused(s))
-		strike(s->since, why);
+		blame_strike(s, s->since, why);
 	s->failures++;
 	enter(s, SET_COLD);
 }
@@ -262,7 +301,9 @@ step_bad(struct import_set *s)
 {
 	if (now_ms() < s->since + config->engine_idle * 1000)
 		return;
-	s->evidence = s->failures = 0;
+	s->evidence = s->failures = s->strikes.count = 0;
+	s->failure = FAILED_NOT;
+	s->reported &= !s->has_loaded;
 	enter(s, SET_COLD);
 }
 
@@ -278,6 +319,8 @@ step(struct import_set *s)
 	};
 
 	s->yielding = false;
+	if (s->failure == FAILED_OFTEN && s->state < SET_SUSPECT)
+		enter(s, SET_SUSPECT);
 	if (steps[s->state] != NULL && !stopping())
 		steps[s->state](s);
 }
@@ -327,7 +370,8 @@ imports_step(void)
 
 	TAILQ_FOREACH_REVERSE_SAFE(s, &sets, set_list, link, next) {
 		step(s);
-		if (!has_place(s) && is_unused(s) && ++unused > UNUSED_MAX)
+		if (!has_place(s) && s->running + s->waiting == 0 &&
+		    ++unused > UNUSED_MAX)
 			set_free(s);
 	}
 	step(&probe);

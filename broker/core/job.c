@@ -62,6 +62,26 @@ release(struct job *job)
 	}
 }
 
+/* The job has the text of its verdict. */
+static void
+conclude(struct job *job, const struct plan *plan, enum verdict_kind kind,
+    enum mark mark)
+{
+	struct client *c = job->client;
+
+	job->state = JOB_RECORDING;
+	job->kind = kind;
+	job->mark = mark;
+	c->bytes += job->verdict.cap;
+	c->repeats += job->request.repeats;
+	c->imports_loaded |= mark == MARK_LOADED;
+	c->imports_failed |= mark == MARK_FAILED && plan->refusal == NULL;
+	if (c->config->ledger != NULL)
+		record_ask(job);
+	else
+		release(job);
+}
+
 /* "began" is when work began: before the job was read, if it is shared. */
 static void
 finish(struct job *job, const struct outcome *o, enum mark mark, int64_t began)
@@ -78,25 +98,55 @@ finish(struct job *job, const struct outcome *o, enum mark mark, int64_t began)
 	}
 	verdict_put(
 	    &job->verdict, &plan, o, c->setting, MAX(0, began - job->read_at));
-	job->state = JOB_RECORDING;
-	job->kind = o->verdict;
-	job->mark = mark;
-	c->bytes += job->verdict.cap;
 	c->cached += o->cached;
-	c->repeats += job->request.repeats;
-	c->imports_loaded |= mark == MARK_LOADED;
-	c->imports_failed |= mark == MARK_FAILED && plan.refusal == NULL;
+	conclude(job, &plan, o->verdict, mark);
 	outcome_free(&refused);
-	if (c->config->ledger != NULL)
-		record_ask(job);
-	else
-		release(job);
+}
+
+/* Drop it, unless its client is owed a verdict. */
+static bool
+dropped(struct job *job)
+{
+	if (job->number <= job->client->owed_until)
+		return false;
+	drop_line(job);
+	job_free(job);
+	return true;
 }
 
 static void
 on_judged(struct request *request, const struct task *t)
 {
-	finish((struct job *)request, &t->outcome, t->mark, t->began);
+	struct job *job = (struct job *)request;
+
+	if (!dropped(job))
+		finish(job, &t->outcome, t->mark, t->began);
+}
+
+/* A server has judged it. */
+void
+job_relayed(struct job *job, const struct verdict *v, enum mark mark)
+{
+	struct plan plan;
+
+	read_plan(job, &plan);
+	buf_add(&job->verdict, v->line->raw, v->line->len);
+	job->client->cached += v->cached;
+	conclude(job, &plan, v->kind, mark);
+}
+
+/* One that the ledger is being asked about is cancelled when it is submitted.
+ */
+void
+job_cancel(struct job *job)
+{
+	if (job->state == JOB_LOOKUP)
+		job->request.cancelled = true;
+	else if (job->state == JOB_WAITING &&
+	    job->client->config->connect != NULL)
+		remote_cancel(job);
+	else if (job->state == JOB_WAITING)
+		queue_cancel(&job->request);
 }
 
 /* The run is stopping, and this job will not be judged. */
@@ -105,11 +155,8 @@ job_abandon(struct job *job)
 {
 	struct outcome o = { 0 };
 
-	if (job->number > job->client->owed_until) {
-		drop_line(job);
-		job_free(job);
+	if (dropped(job))
 		return;
-	}
 	outcome_fail(&o, "infrastructure", FAULT_ABANDONED, "limit",
 	    "broker stopped before this job was judged; "
 	    "its standard error says why");
@@ -126,6 +173,8 @@ submit(struct job *job)
 	read_plan(job, &plan);
 	if (stopping())
 		job_abandon(job);
+	else if (job->client->config->connect != NULL)
+		remote_ask(job);
 	else
 		queue_submit(&job->request, &plan);
 }
@@ -159,7 +208,7 @@ job_answered(struct job *job, const struct json *result)
 		submit(job);
 }
 
-/* Take over a line that plan_admit() made. */
+/* Take over a line that plan_admit() made.  A server gets the refusals too. */
 void
 job_start(struct client *c, struct buf line)
 {
@@ -167,7 +216,7 @@ job_start(struct client *c, struct buf line)
 	struct job *job = need(malloc(sizeof(*job)));
 
 	buf_putc(&line, '\n');
-	*job = (struct job){ .request = { line, on_judged },
+	*job = (struct job){ .request = { line, on_judged, &c->account },
 		.client = c,
 		.number = c->lines_read,
 		.read_at = now_ms() };
@@ -176,7 +225,7 @@ job_start(struct client *c, struct buf line)
 	c->unfinished++;
 	c->bytes += sizeof(*job) + line.len;
 	read_plan(job, &plan);
-	if (plan.work == NULL)
+	if (plan.work == NULL && c->config->connect == NULL)
 		settle(job, plan.line, false);
 	else if (c->config->ledger != NULL && !c->config->no_reuse)
 		record_ask(job);

@@ -8,9 +8,11 @@
  *	queue.h		the work that waits for them
  *	engines.h	Lean, with its imports loaded
  *
+ * Under --listen, server.h stands on top of these.
+ *
  * Each has a step, which does what can be done now and tells the loop what it
- * waits for.  Descriptors are opened, and import sets freed, only in steps:
- * never while the loop is calling handlers.
+ * waits for.  Descriptors are opened, and sets and clients freed, only in
+ *steps: never while the loop is calling handlers.
  */
 
 #include <sys/utsname.h>
@@ -28,24 +30,20 @@
 #include "cli/diag.h"
 #include "confine/confine.h"
 #include "format/pin.h"
-#include "proc/loop.h"
-#include "proc/signals.h"
-#include "clients.h"
 #include "host.h"
-
-#define PARTING_MS 10000 /* for the last verdicts to leave, after a signal */
-
-static int signals = -1;
+#include "server.h"
 
 /* Inherit nothing that would change how we or our children behave. */
 static void
 clean_slate(const struct config *c)
 {
+	bool reads =
+	    !c->print_pin && !c->exam && !c->status && c->listen == NULL;
+
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
 	if (fcntl(STDIN_FILENO, F_GETFD) == -1 &&
-	    ((!c->print_pin && !c->exam) ||
-		open("/dev/null", O_RDONLY) != STDIN_FILENO))
+	    (reads || open("/dev/null", O_RDONLY) != STDIN_FILENO))
 		err(EXIT_MACHINE, "standard input");
 	if (fcntl(STDERR_FILENO, F_GETFD) == -1 &&
 	    open("/dev/null", O_WRONLY) != STDERR_FILENO)
@@ -56,7 +54,8 @@ clean_slate(const struct config *c)
 	signal(SIGTERM, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
-	confine_excuse(strcmp(c->jail, "none") == 0);
+	if (c->connect == NULL)
+		confine_excuse(strcmp(c->jail, "none") == 0);
 }
 
 /* The host is sized up only once it is our turn to use it. */
@@ -113,19 +112,13 @@ exam(const struct config *c)
 }
 
 static void
-on_signal(void *unused)
+check_pin(const struct config *c, const struct json *pin)
 {
-	(void)unused;
-	signals_take();
-	stop_quietly(0);
-}
-
-static void
-wait_for_events(void)
-{
-	loop_watch(&signals, POLLIN, on_signal, NULL);
-	if (loop_wait() == -1)
-		stop(EXIT_MACHINE, "poll: %s", strerror(errno));
+	if (c->pin != NULL && !pin_is(pin, c->pin))
+		stop(EXIT_MACHINE,
+		    "--pin %s: Lean, the libraries or the verifier differ; "
+		    "the pin here is %.*s",
+		    c->pin, (int)pin->len, pin->raw);
 }
 
 /* NULL if the run is to stop. */
@@ -136,144 +129,98 @@ find_toolchain(const struct config *c)
 
 	while ((g = spawner_greeting()) == NULL && !stopping()) {
 		spawner_watch();
-		wait_for_events();
+		events_wait();
 	}
 	if (g != NULL && g->status != 0)
 		stop_quietly(g->status);
-	else if (g != NULL && c->pin != NULL &&
-	    !pin_is(parse_for_good(g->pin, strlen(g->pin)), c->pin))
-		stop(EXIT_MACHINE,
-		    "--pin %s: Lean, the libraries or the verifier differ; "
-		    "the pin here is %s",
-		    c->pin, g->pin);
+	else if (g != NULL)
+		check_pin(c, parse_for_good(g->pin, strlen(g->pin)));
 	return stopping() ? NULL : g;
 }
 
-/* What every verdict of the run repeats, and --framed begins with. */
-static const struct json *
-setting(const struct config *c, const struct greeting *g, bool fewer_threads)
-{
-	struct buf b = { 0 };
-
-	buf_printf(&b, "{\"workers\":%lld,\"jail\":\"%s\",\"pin\":%s",
-	    c->workers, c->jail, g->pin);
-	limits_put_brief(&b, &c->limits, fewer_threads);
-	buf_putc(&b, '}');
-	return parse_for_good(b.data, b.len);
-}
-
-static bool
-is_owed(const struct client *c)
-{
-	return record_busy() || output_pending(c) > 0;
-}
-
 static void
-serve(struct client *c)
+judge_input(const struct config *c)
 {
-	while (!stopping()) {
-		client_read(c);
-		imports_step();
-		queue_step();
-		pool_step();
-		record_step();
-		output_step(c);
-		if (stopping() ||
-		    (c->ended && TAILQ_EMPTY(&c->jobs) && !is_owed(c)))
-			break;
-		progress_step(c);
-		spawner_watch();
-		imports_watch();
-		client_watch(c);
-		wait_for_events();
-	}
-	loop_forget();
+	struct buf setting = { 0 };
+
+	buf_putc(&setting, '{');
+	judging_put_setting(&setting, c);
+	buf_putc(&setting, '}');
+	session_run(c, parse_for_good(setting.data, setting.len));
 }
 
-/* Give up the work, and see out the verdicts. */
+/* Have a pool of our own, for standard input or for the socket's clients. */
 static void
-wind_down(struct client *c)
+run_pool(const struct config *c, int listener)
 {
-	struct countdown parting;
+	const struct greeting *g;
 
-	/* Every problem may be wrong, but it is likelier that -C is. */
-	if (c->imports_failed && !c->imports_loaded && !c->config->framed)
-		stop_once(EXIT_MACHINE, "no import set would load; %s",
-		    blame_project_hint(c->config));
-	stop_quietly(0);
-	pool_stop();
-	imports_stop();
-	client_abandon(c, signals_take() != 0);
-	countdown_start(&parting, PARTING_MS);
-	for (;;) {
-		record_step();
-		output_step(c);
-		if (!is_owed(c))
-			return;
-		if (signals_take() != 0 && loop_expired(&parting))
-			break;
-		wait_for_events();
-	}
-	say("the last verdicts are lost: nothing took them in time");
-}
-
-static void
-judge_all(
-    const struct config *config, const struct greeting *g, bool fewer_threads)
-{
-	static struct client c;
-
-	c.config = config;
-	c.setting = setting(config, g, fewer_threads);
-	client_open(&c, STDIN_FILENO, STDOUT_FILENO);
-	progress_init();
-	strikes_init(config->tries);
-	pincheck_init(g->pin);
-	imports_init(config, g->native, pool_detach);
-	pool_init(config);
-	if (confine(ROLE_BROKER, NULL) == -1) {
+	/* All that we start inherit this: a wake-up then preempts nobody. */
+	if (sched_getscheduler(0) == SCHED_OTHER)
+		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
+	if (spawner_start(c, listener) == -1) {
+		server_withdraw(c);
 		stop_quietly(EXIT_MACHINE);
 		return;
 	}
-	say_verbose("%lld workers, jail %s", config->workers, config->jail);
-	if (config->ledger != NULL)
-		record_open(config, g, job_answered);
-	serve(&c);
-	wind_down(&c);
+	events_init();
+	if ((g = find_toolchain(c)) != NULL && c->print_pin)
+		print_pin(c, g);
+	else if (g != NULL && judging_start(c, g, job_answered) == 0) {
+		if (c->listen != NULL)
+			server_run(c);
+		else
+			judge_input(c);
+	}
+	server_close();
 	record_close();
-	progress_summary(&c);
-	if (c.verdicts[VERDICT_ERROR] > 0)
-		stop_quietly(EXIT_JOB_ERROR);
+	spawner_end();
+}
+
+/* Use a server's pool. */
+static void
+run_client(const struct config *c)
+{
+	const struct json *answer, *pin;
+
+	events_init();
+	if ((answer = remote_open(c, job_relayed)) == NULL)
+		return;
+	check_pin(c, pin = json_get(answer, "pin"));
+	if (stopping())
+		return;
+	if (c->status)
+		print(format("%.*s\n", (int)answer->len, answer->raw));
+	else if (c->print_pin)
+		print(format("%.*s\n", (int)pin->len, pin->raw));
+	else
+		session_run(c, answer);
 }
 
 int
 main(int argc, char *argv[])
 {
 	struct config config = config_default;
-	const struct greeting *g;
-	long long threads;
-	int status;
+	int listener = -1, status;
 
 	configure(&config, argc, argv);
 	clean_slate(&config);
-	threads = config.limits.threads;
+	if (config.connect != NULL) {
+		run_client(&config);
+		events_end();
+		return stop_status();
+	}
+	if (config.listen != NULL && (listener = server_listen(&config)) == -1)
+		return stop_status();
 	if (config.print_settings)
 		host_fit(&config);
-	if (!config.print_pin && (status = claim_host(&config)) != 0)
+	if (!config.print_pin && (status = claim_host(&config)) != 0) {
+		server_withdraw(&config);
 		return status;
+	}
 	if (config.exam)
 		return exam(&config);
-	/* All that we start inherit this: a wake-up then preempts nobody. */
-	if (sched_getscheduler(0) == SCHED_OTHER)
-		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
-	if (spawner_start(&config) == -1)
-		return EXIT_MACHINE;
-	signals = signals_hold(SIGNALS_STOP);
-	if ((g = find_toolchain(&config)) != NULL && config.print_pin)
-		print_pin(&config, g);
-	else if (g != NULL)
-		judge_all(&config, g, config.limits.threads < threads);
-	spawner_end();
-	signals_obey();
+	run_pool(&config, listener);
+	events_end();
 	return stop_status();
 }

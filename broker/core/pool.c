@@ -1,8 +1,9 @@
 /*
- * Which task a free worker gets.  Its forks have elaborated its last problem
- * and belong to one engine, so it prefers that problem, then a problem of that
- * engine that nobody else has begun.  No preference reaches far past the
- * oldest task, and none leaves a worker idle.
+ * Which task a free worker gets, of those of the client whose turn it is.  Its
+ * forks have elaborated its last problem and belong to one engine, so it
+ * prefers that problem, then a problem of that engine that nobody else has
+ * begun.  No preference reaches far past the client's oldest task, and none
+ * leaves a worker idle.
  */
 
 #include <stdlib.h>
@@ -50,11 +51,11 @@ pool_detach(struct import_set *s)
 }
 
 static struct task *
-same_problem(const struct worker *w, uint64_t horizon)
+same_problem(const struct worker *w, const struct lane *lane, uint64_t horizon)
 {
 	struct task *t;
 
-	TAILQ_FOREACH(t, &w->set->waiting, link)
+	TAILQ_FOREACH(t, &lane->tasks, link)
 		if (t->number >= horizon)
 			break;
 		else if (t->problem == w->problem)
@@ -74,32 +75,33 @@ is_begun(uint32_t problem)
 }
 
 static struct task *
-fresh_problem(struct import_set *s, uint64_t horizon)
+fresh_problem(struct lane *lane, uint64_t horizon)
 {
 	struct task *t;
 
-	while ((t = s->unbegun) != NULL && t->number < horizon) {
+	while ((t = lane->unbegun) != NULL && t->number < horizon) {
 		if (!is_begun(t->problem))
 			return t;
-		s->unbegun = TAILQ_NEXT(t, link);
+		lane->unbegun = TAILQ_NEXT(t, link);
 	}
-	return TAILQ_FIRST(&s->waiting);
+	return TAILQ_FIRST(&lane->tasks);
 }
 
-/* NULL if no task is as near.  "due" has the oldest that could run. */
+/* NULL if no task is as near.  "due" has the client's oldest that could run. */
 static struct task *
-pick(const struct worker *w, struct import_set *due, enum affinity near)
+pick(const struct worker *w, struct lane *due, enum affinity near)
 {
-	uint64_t horizon = due->oldest + (uint64_t)(64 + 8 * config->workers);
-	struct import_set *own = w->set;
+	uint64_t horizon =
+	    waiting_oldest(due) + (uint64_t)(64 + 8 * config->workers);
+	struct lane *own;
 
 	if (near == ANY_TASK)
 		return fresh_problem(due, horizon);
-	if (own == NULL || own->yielding || own->oldest == 0 ||
-	    own->oldest >= horizon)
+	if ((own = waiting_lane(due->account, w->set)) == NULL ||
+	    own->set->yielding || waiting_oldest(own) >= horizon)
 		return NULL;
 	if (near == SAME_PROBLEM)
-		return same_problem(w, horizon);
+		return same_problem(w, own, horizon);
 	return fresh_problem(own, horizon);
 }
 
@@ -114,7 +116,7 @@ is_free(const struct worker *w, int64_t now)
 static void
 dispatch(int64_t now)
 {
-	struct import_set *due;
+	struct lane *due;
 	enum affinity near;
 	struct worker *w;
 	struct task *t;
@@ -123,7 +125,7 @@ dispatch(int64_t now)
 		for (w = workers; w < workers_end; w++) {
 			if (!is_free(w, now))
 				continue;
-			if ((due = imports_most_due(SET_READY)) == NULL)
+			if ((due = waiting_most_due(SET_READY)) == NULL)
 				return;
 			if ((t = pick(w, due, near)) != NULL)
 				worker_assign(w, t);
@@ -161,6 +163,17 @@ pool_hungry(void)
 {
 	return some_free && imports_most_due(SET_READY) == NULL &&
 	    imports_any_ready();
+}
+
+long long
+pool_busy(void)
+{
+	const struct worker *w;
+	long long busy = 0;
+
+	for (w = workers; w < workers_end; w++)
+		busy += w->task != NULL;
+	return busy;
 }
 
 /* End every worker.  Their tasks are never finished. */

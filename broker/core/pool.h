@@ -12,6 +12,7 @@ struct worker {
 	struct lines results;
 	struct import_set *set; /* that it is attached to, or NULL */
 	uint32_t problem;	/* of its last task there, or 0 */
+	uint64_t client;	/* the serial of its last task's account */
 	struct task *task;
 	size_t sent;	    /* of the task's line */
 	long long failures; /* in a row */
@@ -25,6 +26,7 @@ void pool_init(const struct config *);
 void pool_detach(struct import_set *);
 void pool_step(void);
 bool pool_hungry(void);
+long long pool_busy(void);
 void pool_stop(void);
 
 /* worker.c */

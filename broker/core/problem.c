@@ -2,18 +2,21 @@
  * A problem may take a whole budget to turn out invalid, and its samples come
  * by the dozen.  So one task tries a new problem while the others are held.
  * They go on as soon as it has been prepared; if it is invalid, they and any
- * that come later get the same outcome.
+ * that come later get the same outcome.  Each client finds that out for itself.
  */
 
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/io.h"
 #include "queue.h"
 
 struct problem {
 	RB_ENTRY(problem) tree;
 	TAILQ_ENTRY(problem) age;
 	char key[HASH_SIZE];
+	uint64_t client; /* the serial of its account */
+	int64_t tried_at;
 	struct cache *cache; /* NULL while it is being tried */
 	struct task_list held;
 	struct outcome outcome; /* if it is invalid */
@@ -35,6 +38,8 @@ static RB_HEAD(problem_tree, problem) problems = RB_INITIALIZER(&problems);
 static int
 compare(const struct problem *a, const struct problem *b)
 {
+	if (a->client != b->client)
+		return a->client < b->client ? -1 : 1;
 	return strcmp(a->key, b->key);
 }
 
@@ -55,27 +60,48 @@ problem_free(struct problem *p)
 }
 
 static void
+forget(struct problem *p)
+{
+	TAILQ_REMOVE(&p->cache->problems, p, age);
+	p->cache->bytes -= size_of(p);
+	problem_free(p);
+}
+
+static void
 remember(struct problem *p, struct cache *c)
 {
 	p->cache = c;
+	p->tried_at = now_ms();
 	TAILQ_INSERT_TAIL(&c->problems, p, age);
 	c->bytes += size_of(p);
-	while (c->bytes > c->max) {
-		p = TAILQ_FIRST(&c->problems);
-		TAILQ_REMOVE(&c->problems, p, age);
-		c->bytes -= size_of(p);
-		problem_free(p);
-	}
+	while (c->bytes > c->max)
+		forget(TAILQ_FIRST(&c->problems));
+}
+
+/*
+ * A problem may have met its limit at a bad moment of the machine's, and a
+ * server's client may stay for weeks.  So there it gets a new chance.
+ */
+static struct problem *
+find(struct problem *wanted, const struct config *c)
+{
+	struct problem *p = RB_FIND(problem_tree, &problems, wanted);
+
+	if (p == NULL || p->cache != &invalid || c->listen == NULL ||
+	    now_ms() < p->tried_at + c->engine_idle * 1000)
+		return p;
+	forget(p);
+	return NULL;
 }
 
 /* Have a new task wait, or hold it; or return its invalid problem's outcome. */
 const struct outcome *
 problem_enter(struct task *t, const struct plan *plan)
 {
-	struct problem *p, wanted = { 0 };
+	struct problem *p, wanted = { .client = t->account->serial };
 
 	plan_hash_problem(plan, wanted.key);
-	if ((p = RB_FIND(problem_tree, &problems, &wanted)) == NULL) {
+	if ((p = find(&wanted, t->set->config)) == NULL) {
 		t->trying = p = need(malloc(sizeof(*p)));
 		*p = wanted;
 		TAILQ_INIT(&p->held);

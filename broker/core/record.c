@@ -17,6 +17,8 @@ static STAILQ_HEAD(, job) asked = STAILQ_HEAD_INITIALIZER(asked);
 static struct outbox requests;
 static struct lines replies = { .max = JUDGED_MAX };
 static bool opening;
+static const struct greeting *greeting;
+static struct buf terms; /* of the last job that it was asked about */
 
 /* All that a verdict depends on, apart from its job. */
 void
@@ -26,8 +28,7 @@ record_put_settings(
 	buf_printf(b,
 	    "{\"op\":\"open\",\"pin\":%s,\"jail\":\"%s\",\"project\":%s",
 	    g->pin, config->jail, g->project);
-	json_add_bool(b, "all_errors", config->limits.all_errors);
-	limits_put(b, &config->limits);
+	limits_put_terms(b, &config->limits);
 	buf_puts(b, "}\n");
 }
 
@@ -45,11 +46,26 @@ record_open(
 {
 	path = config->ledger;
 	answered = fn;
+	greeting = g;
 	if (child_start(&ledger, CHILD_LEDGER) == -1 ||
 	    set_nonblock(ledger.fd[CHILD_STDIN]) == -1)
 		lost(format("will not start: %s", strerror(errno)));
 	record_put_settings(&requests.buf, config, g);
 	opening = true;
+}
+
+/* A server's clients each have limits of their own. */
+static void
+state_terms(struct job *job)
+{
+	const struct client *c = job->client;
+
+	if (strcmp(buf_str(&terms), buf_str(&c->account.terms)) == 0)
+		return;
+	buf_reset(&terms);
+	buf_puts(&terms, buf_str(&c->account.terms));
+	record_put_settings(&requests.buf, c->config, greeting);
+	job->reopens = true;
 }
 
 /* Have the job's verdict stored, if it has one; else have it looked up. */
@@ -60,6 +76,7 @@ record_ask(struct job *job)
 
 	if (ledger.lifeline == -1)
 		return;
+	state_terms(job);
 	buf_printf(b, "{\"op\":\"%s\",\"plan\":",
 	    job->state == JOB_RECORDING ? "record" : "lookup");
 	buf_add(b, job->request.line.data, job->request.line.len - 1);
@@ -97,6 +114,8 @@ take(const char *line, size_t len)
 		refused(reply);
 	else if (opening)
 		opening = false;
+	else if (job->reopens)
+		job->reopens = false;
 	else {
 		STAILQ_REMOVE_HEAD(&asked, asked);
 		answered(job, json_get(reply, "result"));

@@ -97,6 +97,7 @@ list_needs(const struct config *c, struct need list[NEEDS], long long workers,
 	long long data_mib = (threads - 1) * THREAD_MIB + c->limits.memory;
 	long long mapped_mib = c->project != NULL ? PROJECT_MIB : CORE_MIB;
 	long long own = 16 + 8 * c->engines;
+	long long sockets = c->listen != NULL ? c->clients + CALLERS_MAX : 0;
 	long long each = 1 + threads + JUDGE_THREADS;
 	/* clang-format off */
 	const struct need needs[NEEDS] = {
@@ -113,7 +114,8 @@ list_needs(const struct config *c, struct need list[NEEDS], long long workers,
 		{ RLIMIT_FSIZE, 'f', "KiB of file size", KIB,
 		    c->file_size * 1024, 0, RLIM_INFINITY, "--file-size" },
 		{ RLIMIT_NOFILE, 'n', "open files", 1,
-		    32 + 8 * c->engines, 8, FILES_MAX, "-j" },
+		    32 + 8 * c->engines + sockets, 8, FILES_MAX,
+		    c->listen != NULL ? "-j or --clients" : "-j" },
 		{ RLIMIT_NPROC, 'u', "processes and threads", 1,
 		    own + threads_in_use(own + each * workers), each,
 		    RLIM_INFINITY, "-j or --threads" },
@@ -168,8 +170,10 @@ rlimits_fit(struct config *c)
 {
 	char flag = too_low(c);
 
-	while (c->limits.threads > THREADS_MIN && too_low(c))
+	while (c->limits.threads > THREADS_MIN && too_low(c)) {
 		c->limits.threads--;
+		c->fewer_threads = true;
+	}
 	while (c->limits.memory > MEMORY_MIN && too_low(c))
 		c->limits.memory =
 		    MAX(MEMORY_MIN, c->limits.memory - MEMORY_STEP);

@@ -11,18 +11,19 @@
 
 #define FIRST_PAUSE_MS 25
 #define LONGEST_PAUSE_MS 1000
+#define IN_A_ROW_MS 600000
 #define SAMPLE_MIN 8
 
 static uint64_t history; /* a bit for each job lost, the latest lowest */
 static int sample;	 /* how many of its bits are in use */
-static long long strikes, tries;
-static int64_t struck_at = -1;
+static const struct config *config;
+static struct strikes of_run;
 static struct buf last_fault;
 
 void
-strikes_init(long long tries_of_a_job)
+strikes_init(const struct config *c)
 {
-	tries = tries_of_a_job;
+	config = c;
 }
 
 /* How long to wait after so many failures in a row. */
@@ -35,22 +36,32 @@ strikes_pause(long long failures)
 }
 
 /*
- * Something that was begun at "since" has failed.  One death takes many things
- * with it, so only what was begun after the last strike makes a new one.
+ * Something that was begun at "since" has failed; is that one time too many?
+ * One death takes many things with it, so only what was begun after the last
+ * strike makes a new one.  What was begun long after it starts a new row.
  */
-void
-strike(int64_t since, const char *what)
+bool
+strikes_out(struct strikes *s, int64_t since, const char *what)
 {
-	if (stopping() || since <= struck_at)
-		return;
-	struck_at = now_ms();
+	if (stopping() || since <= s->last_at)
+		return false;
+	if (since > s->last_at + IN_A_ROW_MS)
+		s->count = 0;
+	s->last_at = now_ms();
 	buf_reset(&last_fault);
 	buf_puts(&last_fault, what);
 	say_verbose("%s", what);
-	if (++strikes > 2 * tries)
+	return ++s->count > 2 * config->tries;
+}
+
+/* The same, against the whole run. */
+void
+strike(int64_t since, const char *what)
+{
+	if (strikes_out(&of_run, since, what))
 		stop(EXIT_MACHINE,
 		    "%lld faults in a row with no job finished; the last: %s",
-		    strikes, what);
+		    of_run.count, what);
 }
 
 /* The job was judged, or was "lost" for good. */
@@ -62,7 +73,10 @@ strikes_job_ended(bool lost)
 	history = history << 1 | lost;
 	sample = MIN(sample + 1, 64);
 	if (!lost)
-		strikes = 0;
+		of_run.count = 0;
+	/* In a server, all that were lost may be one client's. */
+	if (config->listen != NULL)
+		return;
 	for (n = 1; n <= sample && history != 0 && !stopping(); n++) {
 		losses += (int)(history >> (n - 1) & 1);
 		if (n >= SAMPLE_MIN && 2 * losses > n)

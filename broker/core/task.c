@@ -4,6 +4,8 @@
  * since a problem's samples arrive together.
  */
 
+#include <sys/param.h>
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,7 +18,8 @@
 static RB_HEAD(task_tree, task) tasks = RB_INITIALIZER(&tasks);
 static struct task_list finished = TAILQ_HEAD_INITIALIZER(finished);
 static size_t remembered;
-static uint64_t arrivals, retries;
+static uint64_t retries;
+static bool used;
 
 static int
 compare(const struct task *a, const struct task *b)
@@ -85,6 +88,7 @@ task_finish(struct task *t)
 	TAILQ_FOREACH_SAFE(other, &alike, link, next)
 		finish_as(other, o);
 	t->set = NULL;
+	t->account = NULL;
 	if (t->mark == MARK_LOADED && outcome_size(o) < REMEMBERED_MAX / 8 &&
 	    (o->verdict == VERDICT_ACCEPT || o->verdict == VERDICT_REJECT))
 		remember(t);
@@ -134,23 +138,25 @@ problem_hint(const struct json *problem)
 }
 
 static struct task *
-task_new(const char key[HASH_SIZE], const struct plan *plan)
+task_new(const char key[HASH_SIZE], struct account *a, const struct plan *plan)
 {
 	struct import_set *s = imports_find(plan);
 	struct task *t = need(malloc(sizeof(*t)));
 
-	*t = (struct task){ .number = s->newest = arrivals,
+	*t = (struct task){ .number = waiting_number(a),
+		.account = a,
 		.set = s,
 		.self_stated = plan->self_stated,
 		.problem = problem_hint(plan->problem),
 		.mark = MARK_UNTRIED };
+	s->newest = s->waiting > 0 ? MAX(s->newest, t->number) : t->number;
 	memcpy(t->key, key, sizeof(t->key));
 	STAILQ_INIT(&t->requests);
 	RB_INSERT(task_tree, &tasks, t);
 	return t;
 }
 
-/* The request may be done before this returns.  */
+/* The request may be done before this returns, as it is if it was cancelled. */
 void
 queue_submit(struct request *r, const struct plan *plan)
 {
@@ -158,21 +164,24 @@ queue_submit(struct request *r, const struct plan *plan)
 	struct task *t, wanted;
 	struct hash h;
 
-	arrivals++;
+	used = true;
 	hash_init(&h);
+	hash_field(&h, &r->account->serial, sizeof(r->account->serial));
 	plan_hash_work(&h, plan);
 	hash_end(&h, wanted.key);
 	r->repeats = (t = RB_FIND(task_tree, &tasks, &wanted)) != NULL;
 	if (t == NULL)
-		t = task_new(wanted.key, plan);
+		t = task_new(wanted.key, r->account, plan);
 	r->task = t;
-	t->wanted++;
+	t->wanted += !r->cancelled;
 	STAILQ_INSERT_TAIL(&t->requests, r, link);
 	if (t->set == NULL) { /* it was remembered */
 		t->began = now_ms();
 		answer_requests(t);
 	} else if (!r->repeats && (known = problem_enter(t, plan)) != NULL)
 		finish_as(t, known);
+	else if (r->cancelled)
+		queue_cancel(r);
 }
 
 /* The work stops once all who share it cancel.  The pool stops what runs. */
@@ -193,7 +202,7 @@ queue_cancel(struct request *r)
 bool
 queue_was_used(void)
 {
-	return arrivals > 0;
+	return used;
 }
 
 uint64_t
@@ -206,12 +215,12 @@ queue_retries(void)
 void
 queue_step(void)
 {
-	struct import_set *s;
+	struct lane *lane;
 	struct task *t;
 
-	while (!stopping() && (s = imports_most_due(SET_BAD)) != NULL) {
-		t = TAILQ_FIRST(&s->waiting);
-		if (!blame_job(s, t->self_stated, &t->outcome))
+	while (!stopping() && (lane = waiting_most_due(SET_BAD)) != NULL) {
+		t = TAILQ_FIRST(&lane->tasks);
+		if (!blame_job(t->set, t->self_stated, &t->outcome))
 			return;
 		t->mark = t->self_stated ? MARK_UNTRIED : MARK_FAILED;
 		t->began = now_ms();

@@ -26,6 +26,8 @@ take_task(struct worker *w)
 	w->task = NULL;
 	t->running = false;
 	t->set->running--;
+	t->account->running--;
+	account_served(t->account);
 	imports_touch(t->set);
 	return t;
 }
@@ -37,13 +39,16 @@ worker_dismiss(struct worker *w)
 	lines_free(&w->results);
 	w->set = NULL;
 	w->problem = 0;
+	w->client = 0;
 }
 
 /* It rests, so that a retry goes to a worker that is having better luck. */
 static void
 note_fault(struct worker *w, const char *why, bool begun)
 {
-	if (w->task != NULL || now_ms() < w->since + SETTLED_MS)
+	if (w->task != NULL)
+		blame_strike(w->task->set, w->since, why);
+	else if (now_ms() < w->since + SETTLED_MS)
 		strike(w->since, why);
 	w->rests_until = now_ms() + strikes_pause(++w->failures);
 	loop_wake(0);
@@ -86,7 +91,7 @@ finish(struct worker *w)
 {
 	struct task *t = take_task(w);
 
-	w->failures = t->set->failures = 0;
+	w->failures = t->set->failures = t->set->strikes.count = 0;
 	t->mark = MARK_LOADED;
 	task_finish(t);
 	strikes_job_ended(false);
@@ -180,6 +185,15 @@ attach(struct worker *w, struct import_set *s)
 	    w->child.fd[WORKER_CONTROL], "attach", strlen("attach"), &fds);
 }
 
+/* Tell it the limits of the client whose jobs it is to get. */
+static int
+introduce(struct worker *w, const struct account *a)
+{
+	w->client = a->serial;
+	return msg_send(
+	    w->child.fd[WORKER_CONTROL], a->terms.data, a->terms.len, NULL);
+}
+
 /* A worker that misses this finds out when it next needs the engines. */
 void
 worker_detach(struct worker *w)
@@ -193,7 +207,9 @@ worker_detach(struct worker *w)
 void
 worker_assign(struct worker *w, struct task *t)
 {
-	if (w->set != t->set && attach(w, t->set) == -1) {
+	if ((w->set != t->set && attach(w, t->set) == -1) ||
+	    (w->client != t->account->serial &&
+		introduce(w, t->account) == -1)) {
 		if (errno == EPIPE || errno == ECONNRESET)
 			lose(w, child_describe(child_status(&w->child)), "");
 		else
@@ -203,6 +219,8 @@ worker_assign(struct worker *w, struct task *t)
 	waiting_remove(t);
 	t->running = true;
 	t->set->running++;
+	t->account->running++;
+	account_served(t->account);
 	t->began = w->since = now_ms();
 	countdown_start(&w->backstop,
 	    (BACKSTOP * w->limits->wall + w->limits->import_time) * 1000);

@@ -19,8 +19,9 @@ static pid_t spawner_pid;
 static struct greeting greeting;
 static bool greeted;
 
+/* "listener" may be -1.  The spawner removes its name once broker has gone. */
 int
-spawner_start(const struct config *config)
+spawner_start(const struct config *config, int listener)
 {
 	int pair[2];
 
@@ -30,6 +31,8 @@ spawner_start(const struct config *config)
 	}
 	if (spawner_pid == 0) {
 		close(pair[0]);
+		if (listener != -1)
+			close(listener);
 		_exit(spawner_main(config, pair[1]));
 	}
 	close(pair[1]);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/io.h"
+#include "proc/socket.h"
 #include "internal.h"
 
 /*
@@ -104,6 +105,8 @@ spawner_main(const struct config *config, int broker)
 			continue;
 	children_end();
 	rundir_remove();
+	if (config->listen != NULL)
+		socket_remove(config->listen);
 	return 0;
 }
 

@@ -57,7 +57,7 @@ struct greeting {
 };
 
 /* child.c: broker's end */
-int spawner_start(const struct config *);
+int spawner_start(const struct config *, int);
 const struct greeting *spawner_greeting(void);
 void spawner_watch(void);
 void spawner_end(void);

@@ -7,6 +7,7 @@
 #include "format/limits.h"
 
 #define WORKERS_MAX 1024
+#define CALLERS_MAX 64 /* a server's connections that are not yet clients */
 
 /* The numbers are in the units of conf/broker.conf, which explains them. */
 struct config {
@@ -44,6 +45,15 @@ struct config {
 	bool print_pin;
 	bool print_settings;
 	bool verbose;
+
+	/* For broker alone: config_options() leaves these out. */
+	const char *listen;
+	const char *connect;
+	long long socket_mode;
+	long long clients;
+	long long idle_exit;
+	bool status;
+	bool fewer_threads; /* than were asked for, to fit ulimit */
 };
 
 extern const struct config config_default;

@@ -8,6 +8,8 @@
 enum role {
 	ROLE_LEXGATE,
 	ROLE_BROKER,
+	ROLE_SERVER, /* broker --listen */
+	ROLE_CLIENT, /* broker --connect */
 	ROLE_WORKER,
 	ROLE_PROVER,
 	ROLE_JUDGE,

@@ -102,6 +102,12 @@ static const struct call events[] = {
 	END
 };
 
+/* Taking connections, on a socket that listens already. */
+static const struct call answer[] = {
+	ANY(accept4),
+	END
+};
+
 /* No datagram pairs: those can send to any socket that has a name. */
 static const struct call pipes[] = {
 	ANY(pipe), ANY(pipe2), ANY(dup), ANY(dup2), ANY(dup3),
@@ -244,6 +250,10 @@ const struct rights rights[ROLE_COUNT] = {
 		.withheld = FS_ALL, .granted = FS_READ },
 	[ROLE_BROKER] = { "broker",
 		.calls = { stdio, signal_self, events, reap } },
+	[ROLE_SERVER] = { "server",
+		.calls = { stdio, signal_self, events, reap, answer } },
+	[ROLE_CLIENT] = { "client",
+		.calls = { stdio, signal_self } },
 	[ROLE_WORKER] = { "worker",
 		.calls = { stdio, signal_self, events, pipes } },
 	[ROLE_PROVER] = { "prover", LEAN_FORK },

@@ -117,6 +117,37 @@ limits_put(struct buf *b, const struct limits *l)
 	buf_putc(b, '}');
 }
 
+/* The "terms" of a run: the members that a client of a server may choose. */
+void
+limits_put_terms(struct buf *b, const struct limits *l)
+{
+	json_add_bool(b, "all_errors", l->all_errors);
+	limits_put(b, l);
+}
+
+static long long
+lowered(const struct json *limits, const char *name, long long most)
+{
+	return json_number(json_get(limits, name), 1, most, most);
+}
+
+/* Take an object's terms, where they are within these limits and are not 0. */
+void
+limits_lower(struct limits *l, const struct json *terms)
+{
+	const struct json *own = json_get(terms, "limits");
+
+	l->all_errors |= json_true(json_get(terms, "all_errors"));
+	l->time = lowered(own, "cpu", l->time);
+	l->wall = lowered(own, "wall", l->wall);
+	l->memory = lowered(own, "memory", l->memory);
+	l->messages = lowered(own, "messages", l->messages);
+	l->certificate = lowered(own, "certificate", l->certificate);
+	l->threads = lowered(own, "threads", l->threads);
+	l->heartbeats = json_number(json_get(own, "heartbeats"), 1,
+	    l->heartbeats > 0 ? l->heartbeats : INT32_MAX, l->heartbeats);
+}
+
 /* The members "cpu" and "memory", which every list of limits has. */
 void
 limits_put_budget(struct buf *b, const struct json *limits)

@@ -10,6 +10,8 @@
 #define DAY 86400LL
 #define TIB (1LL << 20) /* in MiB */
 
+#define TERMS_MAX 512 /* bytes, from limits_put_terms() */
+
 /* Times are in seconds and sizes in MiB.  conf/broker.conf explains each. */
 struct limits {
 	long long time;
@@ -37,6 +39,8 @@ void limits_options(struct cli *, struct limits *, struct list *);
 void limits_settle(struct limits *);
 void limits_put_brief(struct buf *, const struct limits *, bool);
 void limits_put(struct buf *, const struct limits *);
+void limits_put_terms(struct buf *, const struct limits *);
+void limits_lower(struct limits *, const struct json *);
 void limits_put_job(
     struct buf *, const struct json *, const struct task_options *);
 void limits_put_budget(struct buf *, const struct json *);

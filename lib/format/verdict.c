@@ -130,6 +130,18 @@ verdict_put_kind(struct buf *b, enum verdict_kind kind)
 	buf_puts(b, kinds[kind].reward);
 }
 
+/* The member "verdicts" of a status: how many there were of each kind. */
+void
+verdict_put_counts(struct buf *b, const uint64_t counts[VERDICT_INVALID])
+{
+	enum verdict_kind kind;
+
+	json_open(b, "verdicts", '{');
+	for (kind = VERDICT_ACCEPT; kind < VERDICT_INVALID; kind++)
+		json_add_number(b, kinds[kind].name, (long long)counts[kind]);
+	buf_putc(b, '}');
+}
+
 /* The members of a refusal that has one reason and one message. */
 void
 verdict_put_refusal(struct buf *b, const char *reason, const struct message *m)

@@ -76,6 +76,7 @@ void verdict_read(struct verdict *, const struct json *);
 bool verdict_has_reason(const struct verdict *, const char *);
 struct times verdict_times(const struct verdict *);
 void verdict_put_kind(struct buf *, enum verdict_kind);
+void verdict_put_counts(struct buf *, const uint64_t[VERDICT_INVALID]);
 void verdict_put_refusal(struct buf *, const char *, const struct message *);
 void verdict_put_details(struct buf *, const struct verdict *);
 void verdict_put_result(struct buf *, const struct outcome *);

@@ -1,0 +1,80 @@
+/* Serving standard input and output, from our own pool or a server's. */
+
+#include <unistd.h>
+
+#include "cli/diag.h"
+#include "proc/loop.h"
+#include "proc/signals.h"
+#include "clients.h"
+
+static bool
+is_owed(const struct client *c)
+{
+	return record_busy() || output_pending(c) > 0;
+}
+
+static void
+serve(struct client *c)
+{
+	while (!stopping()) {
+		client_read(c);
+		if (c->config->connect == NULL)
+			judging_step();
+		output_step(c);
+		if (c->config->connect != NULL)
+			remote_step(c);
+		if (stopping() ||
+		    (c->ended && TAILQ_EMPTY(&c->jobs) && !is_owed(c)))
+			break;
+		progress_step(c);
+		client_watch(c);
+		events_wait();
+	}
+	loop_forget();
+}
+
+/* Give up the work, and see out the verdicts. */
+static void
+wind_down(struct client *c)
+{
+	struct countdown parting;
+
+	/* Every problem may be wrong, but it is likelier that -C is. */
+	if (c->imports_failed && !c->imports_loaded && !c->config->framed)
+		stop_once(EXIT_MACHINE, "no import set would load; %s",
+		    blame_project_hint(c->config));
+	stop_quietly(0);
+	if (c->config->connect != NULL)
+		remote_close();
+	else
+		judging_stop();
+	client_abandon(c, signals_take() != 0);
+	countdown_start(&parting, PARTING_MS);
+	for (;;) {
+		record_step();
+		output_step(c);
+		if (!is_owed(c))
+			return;
+		if (signals_take() != 0 && loop_expired(&parting))
+			break;
+		events_wait();
+	}
+	say("the last verdicts are lost: nothing took them in time");
+}
+
+/* "setting" has the members from judging_put_setting(). */
+void
+session_run(const struct config *config, const struct json *setting)
+{
+	static struct client c;
+
+	c.config = config;
+	c.setting = setting;
+	client_open(&c, STDIN_FILENO, STDOUT_FILENO);
+	progress_init();
+	serve(&c);
+	wind_down(&c);
+	progress_summary(&c);
+	if (c.verdicts[VERDICT_ERROR] > 0)
+		stop_quietly(EXIT_JOB_ERROR);
+}
