@@ -150,22 +150,12 @@ report(struct machine *m, struct assignment *a)
 	feed_store_verdict(&m->bus, a->run, a->ticket + (int64_t)a->stored);
 }
 
-static bool
-blames_machine(struct machine *m, const struct assignment *a)
-{
-	struct verdict v;
-
-	if (memmem(a->text.data, a->text.len, "\"infrastructure\"", 16) == NULL)
-		return false;
-	verdict_read(&v, json_parse(&m->doc, a->text.data, a->text.len, 0));
-	return verdict_has_reason(&v, "infrastructure");
-}
-
 /* Take a line "NUMBER MARK VERDICT" from broker; -1 if it is no such thing. */
 int
 assignment_judged(struct machine *m, const char *line, size_t len)
 {
 	struct assignment *a;
+	struct verdict v;
 	char *rest;
 	int64_t number = strtoll(line, &rest, 10);
 
@@ -179,9 +169,12 @@ assignment_judged(struct machine *m, const char *line, size_t len)
 	m->finished++;
 	a->imports = rest[1];
 	buf_add(&a->text, rest + 3, (size_t)(line + len - rest - 3));
+	verdict_read(&v, json_parse(&m->doc, a->text.data, a->text.len, 0));
+	if (v.kind != VERDICT_INVALID && a->stage != CANCELLED)
+		m->verdicts[v.kind]++;
 	if (a->stage == CANCELLED || run_over(a->run, m->now))
 		release(m, a, DONE);
-	else if (blames_machine(m, a)) {
+	else if (verdict_has_reason(&v, "infrastructure")) {
 		a->stage = DOUBTED;
 		a->due = m->now + BEAT;
 	} else

@@ -29,7 +29,8 @@ enum kind {
 	K_ITEM,	    /* a job {run, job, size}, with the plan if it fits; or a
 		       piece of a verdict {job, ticket, offset, size, imports} */
 	K_ROLL,	    /* a submitter, to everyone: {run}, and last {over} */
-	K_HERE,	    /* each machine: {machine, pin, workers, held} */
+	K_HERE,	    /* each machine: {machine, pin, workers, held}, and for
+		       relay status {jobs, verdicts} */
 	K_LEFT,	    /* a machine, to everyone: {machine, why} */
 	K_CLAIM,    /* a machine: {machine, job, offset, busy, broker} */
 	K_GRANT,    /* the submitter: {answer, offset, size}, and a piece */

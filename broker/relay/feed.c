@@ -111,12 +111,18 @@ feed_refusal(const struct letter *l, char out[256])
 	buf_free(&text);
 }
 
+static long long
+error_code(const struct letter *l)
+{
+	const struct json *error = json_get(l->head, "error");
+
+	return json_number(json_get(error, "err_code"), 0, INT32_MAX, 0);
+}
+
 static void
 hear_refusal(struct feed *f, const struct letter *l, int64_t now)
 {
-	const struct json *error = json_get(l->head, "error");
-	long long code =
-	    json_number(json_get(error, "err_code"), 0, INT32_MAX, 0);
+	long long code = error_code(l);
 
 	f->seen = 0;
 	if (code == NO_SUCH_CONSUMER)
@@ -226,6 +232,25 @@ feed_find_last(struct feed *f)
 	buf_printf(bus_compose(f->bus), "{\"last_by_subj\":\"%s.%" PRId64 "\"}",
 	    f->subject, f->bus->address);
 	ask_stream(f, "MSG.GET", K_LEFTOVER);
+}
+
+/* Ask how many items the stream holds, for all its consumers. */
+void
+feed_ask_length(struct feed *f)
+{
+	bus_compose(f->bus);
+	ask_stream(f, "INFO", f->kind);
+}
+
+/* The answer to that, or -1 for a refusal.  A queue may never have been used.
+ */
+int64_t
+feed_length(const struct letter *l)
+{
+	return error_code(l) == NO_SUCH_STREAM ?
+	    0 :
+	    json_number(json_get(json_get(l->head, "state"), "messages"), 0,
+		INT64_MAX, -1);
 }
 
 void

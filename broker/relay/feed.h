@@ -36,6 +36,8 @@ void feed_count(struct feed *);
 void feed_remove(struct feed *, int64_t);
 void feed_remove_verdict(struct bus *, int64_t);
 void feed_find_last(struct feed *);
+void feed_ask_length(struct feed *);
+int64_t feed_length(const struct letter *);
 void feed_delete(struct feed *);
 void feed_store_job(struct feed *, int64_t);
 void feed_store_verdict(struct bus *, int64_t, int64_t);

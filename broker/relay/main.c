@@ -1,4 +1,4 @@
-/* relay: the command line of its two modes. */
+/* relay: the command line of its three modes. */
 
 #include <ctype.h>
 #include <err.h>
@@ -38,13 +38,14 @@ lower_pin(const char *value)
 
 /* Returns the operands. */
 static char **
-parse_options(struct options *o, bool serving, int argc, char *argv[])
+parse_options(struct options *o, const char *mode, int argc, char *argv[])
 {
 	static struct cli cli = {
 		.program = "relay",
 		.usage =
 		    "usage: relay serve [OPTION]... [BROKER-OPTION]...\n"
 		    "       relay submit [OPTION]...\n"
+		    "       relay status [OPTION]...\n"
 		    "Judge the plans of lexgate on many machines, through NATS JetStream.\n"
 	};
 	static struct config config;
@@ -76,11 +77,11 @@ parse_options(struct options *o, bool serving, int argc, char *argv[])
 	};
 
 	cli_add(&cli, shared, nitems(shared), NULL);
-	if (serving) {
+	if (strcmp(mode, "serve") == 0) {
 		list_add(&o->broker, own_file("bin", "broker"));
 		list_add(&o->broker, "--framed");
 		config_options(&cli, &config, &o->broker);
-	} else
+	} else if (strcmp(mode, "status") != 0)
 		cli_add(&cli, of_submit, nitems(of_submit), NULL);
 	return cli_parse(&cli, argc, argv);
 }
@@ -94,18 +95,20 @@ main(int argc, char *argv[])
 		.wait = 30 };
 	const char *mode = argc > 1 ? argv[1] : "";
 	bool serving = strcmp(mode, "serve") == 0;
+	bool asking = strcmp(mode, "status") == 0;
 
-	if (!serving && strcmp(mode, "submit") != 0 &&
+	if (!serving && !asking && strcmp(mode, "submit") != 0 &&
 	    strcmp(mode, "--help") != 0 && strcmp(mode, "-h") != 0 &&
 	    strcmp(mode, "--version") != 0)
-		errx(EXIT_USAGE, "say serve or submit first; see relay --help");
+		errx(EXIT_USAGE,
+		    "say serve, submit or status first; see relay --help");
 	/* getopt takes the first word for the program's name. */
 	if (*mode != '-') {
 		argv[1] = argv[0];
 		argv++;
 		argc--;
 	}
-	if (*(argv = parse_options(&o, serving, argc, argv)) != NULL)
+	if (*(argv = parse_options(&o, mode, argc, argv)) != NULL)
 		errx(EXIT_USAGE,
 		    "%s: plans come on the standard input of relay submit",
 		    *argv);
@@ -119,5 +122,7 @@ main(int argc, char *argv[])
 		    o.queue, QUEUE_MAX);
 	if (o.pin != NULL)
 		o.pin = lower_pin(o.pin);
+	if (asking)
+		return queue_status(&o);
 	return serving ? serve(&o) : submit(&o);
 }

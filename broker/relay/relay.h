@@ -45,5 +45,6 @@ struct options {
 
 int serve(const struct options *);
 int submit(const struct options *);
+int queue_status(const struct options *);
 
 #endif

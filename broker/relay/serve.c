@@ -131,7 +131,10 @@ answer_roll(struct machine *m, int64_t run)
 			json_put_comma(head);
 			buf_printf(head, "%" PRId64, a->job);
 		}
-	buf_puts(head, "]}");
+	buf_putc(head, ']');
+	json_add_number(head, "jobs", (long long)assignments_unjudged(m));
+	verdict_put_counts(head, m->verdicts);
+	buf_putc(head, '}');
 	bus_tell(&m->bus, run, K_HERE, 0);
 }
 

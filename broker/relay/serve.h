@@ -44,7 +44,8 @@ struct machine {
 	bool leaving;
 
 	TAILQ_HEAD(, assignment) assignments;
-	size_t finished;     /* in this beat */
+	uint64_t verdicts[VERDICT_INVALID]; /* since it started */
+	size_t finished;		    /* in this beat */
 	int64_t stuck_since; /* when storing verdicts began to fail, or 0 */
 	char trouble[256];   /* ... and why */
 	struct json_doc doc;
