@@ -109,8 +109,7 @@ on_readable(void *client)
 	if ((n = lines_fill(&c->lines, c->in)) == -1 &&
 	    (errno == EAGAIN || errno == EINTR))
 		return;
-	/* A guest keeps its connection open for as long as it wants verdicts.
-	 */
+	/* A guest that wants its verdicts keeps the connection open. */
 	if (n <= 0 && c->config->listen != NULL)
 		c->left = true;
 	else if (n != -1)

@@ -12,13 +12,25 @@
 #define CLIENTS_DEFAULT 256
 #define CLIENTS_MAX 16384
 
-/* Each is a list of names, with a space on both sides of every one. */
-#define OF_OUTPUT " keep-order code file framed print-pin "
-#define OF_EITHER                                                              \
-	" time wall memory heartbeats threads messages certificate all-errors" \
-	" window pin conf verbose "
-#define OF_REPORTS " exam print-settings "
-#define OF_SERVER " socket-mode clients idle-exit "
+#define LOCAL 0x1
+#define SERVER 0x2 /* --listen */
+#define CLIENT 0x4 /* --connect */
+
+/* Which broker takes which options.  Any other is for one that has a pool. */
+static const struct {
+	int roles;
+	const char *names[16];
+} uses[] = {
+	{ LOCAL | SERVER | CLIENT,
+	    { "time", "wall", "memory", "heartbeats", "threads", "messages",
+		"certificate", "all-errors", "window", "pin", "conf",
+		"verbose" } },
+	{ LOCAL | CLIENT,
+	    { "keep-order", "code", "file", "framed", "print-pin" } },
+	{ LOCAL, { "exam", "print-settings" } },
+	{ SERVER, { "listen", "socket-mode", "clients", "idle-exit" } },
+	{ CLIENT, { "connect", "status" } },
+};
 
 static const char *
 check_socket(void *unused, const char *path)
@@ -61,21 +73,36 @@ add_options(struct cli *cli, struct config *c, struct list *passed)
 	cli_add(cli, own, nitems(own), passed);
 }
 
-/* Exit if an option was given that is among these names; or, that is not. */
-static void
-refuse(const struct list *given, const char *names, bool among, const char *why)
+static int
+roles_of(const char *option)
 {
-	const char *name;
+	const char *const *name;
 	size_t i;
-	int len;
 
-	for (i = 0; i < given->count; i++) {
-		name = given->v[i] + strlen("--");
-		len = (int)strcspn(name, "=");
-		if ((strstr(names, format(" %.*s ", len, name)) != NULL) ==
-		    among)
-			errx(EXIT_USAGE, "--%.*s: %s", len, name, why);
-	}
+	for (i = 0; i < nitems(uses); i++)
+		for (name = uses[i].names; *name != NULL; name++)
+			if (strcmp(*name, option) == 0)
+				return uses[i].roles;
+	return LOCAL | SERVER;
+}
+
+/* NULL, or why this broker has no use for the option. */
+static const char *
+objection(const struct config *c, const char *option)
+{
+	int roles = roles_of(option);
+
+	if (c->connect != NULL)
+		return roles & CLIENT ?
+		    NULL :
+		    "not with --connect, where the pool is the server's";
+	if (roles == CLIENT)
+		return "it needs --connect";
+	if (c->listen != NULL)
+		return roles & SERVER ?
+		    NULL :
+		    "not with --listen, which writes only to its clients";
+	return roles & LOCAL ? NULL : "it needs --listen";
 }
 
 /* A file may hold the settings of a server and its clients; options may not. */
@@ -85,22 +112,23 @@ check_role(int argc, char *argv[])
 	struct config c = config_default;
 	struct list given = { 0 };
 	struct cli cli = { 0 };
+	const char *option, *why;
+	size_t i;
 
 	add_options(&cli, &c, &given);
 	cli_parse(&cli, argc, argv);
-	if (c.connect != NULL)
-		refuse(&given, " connect status" OF_OUTPUT OF_EITHER, false,
-		    "with --connect the pool is the server's; "
-		    "this option is for the broker that listens");
-	else
-		refuse(
-		    &given, " status ", true, "name a server with --connect");
-	if (c.listen != NULL)
-		refuse(&given, OF_OUTPUT OF_REPORTS, true,
-		    "a server writes only to its clients; give this "
-		    "to broker --connect, or leave out --listen");
-	else
-		refuse(&given, OF_SERVER, true, "it needs --listen");
+	for (i = 0; i < given.count; i++) {
+		option = list_split(given.v[i] + strlen("--"), "=").v[0];
+		if ((why = objection(&c, option)) != NULL)
+			errx(EXIT_USAGE, "--%s: %s", option, why);
+	}
+}
+
+static void
+read_settings(struct cli *cli, const char *path)
+{
+	if (path != NULL && conf_read(path, cli_set_key, cli) == -1)
+		exit(EXIT_USAGE);
 }
 
 /* Exits on a mistake. */
@@ -128,11 +156,9 @@ configure(struct config *c, int argc, char *argv[])
 	/* A client's defaults are its server's limits, for which 0 stands. */
 	if (c->connect != NULL)
 		c->limits = (struct limits){ 0 };
-	else if (conf_read(
-		     own_file("conf", "broker.conf"), cli_set_key, &cli) == -1)
-		exit(EXIT_USAGE);
-	if (c->conf != NULL && conf_read(c->conf, cli_set_key, &cli) == -1)
-		exit(EXIT_USAGE);
+	else
+		read_settings(&cli, own_file("conf", "broker.conf"));
+	read_settings(&cli, c->conf);
 	/* The key chooses between our engines, and says nothing of another. */
 	c->portable &= c->engine == NULL;
 	c->defines = (struct list){ 0 };

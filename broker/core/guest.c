@@ -53,8 +53,7 @@ guest_refuse(struct guest *g, const char *why)
 	buf_free(&text);
 }
 
-/* Its first line, if that has just come and is sound; good until it is read on.
- */
+/* Its first line, if that has just come and is sound; good for this step. */
 const struct json *
 guest_hello(struct guest *g)
 {
@@ -119,7 +118,7 @@ hang_up(struct guest *g)
 	loop_wake(0);
 }
 
-/* One that parts may wait long for its jobs, but we not for it to read. */
+/* Is it time to hang up?  We wait for its jobs, but not for ever for it. */
 static bool
 has_outstayed(struct guest *g, bool has_read)
 {

@@ -327,13 +327,15 @@ step(struct import_set *s)
 
 /*
  * A set may give up its place once it has run every task that came before it
- * loaded.  So sets that take turns do more than import.
+ * loaded.  So sets that take turns do more than import.  One that is loading
+ * for a client that has left gives it up at once.
  */
 static bool
 may_yield(const struct import_set *s, const struct import_set *to)
 {
-	return s->state == SET_READY &&
-	    (s->oldest == 0 || s->oldest > MAX(s->turn_ends, to->oldest));
+	if (s->state != SET_READY)
+		return has_place(s) && is_unused(s);
+	return s->oldest == 0 || s->oldest > MAX(s->turn_ends, to->oldest);
 }
 
 /* Free a place if that can be done now; else see that it can be soon. */

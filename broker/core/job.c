@@ -135,8 +135,7 @@ job_relayed(struct job *job, const struct verdict *v, enum mark mark)
 	conclude(job, &plan, v->kind, mark);
 }
 
-/* One that the ledger is being asked about is cancelled when it is submitted.
- */
+/* If the ledger is being asked about it, that is waited for. */
 void
 job_cancel(struct job *job)
 {

@@ -21,13 +21,14 @@ int
 judging_start(
     const struct config *c, const struct greeting *g, record_fn *answered)
 {
+	enum role role = c->listen != NULL ? ROLE_SERVER : ROLE_BROKER;
+
 	greeting = g;
 	strikes_init(c);
 	pincheck_init(g->pin);
 	imports_init(c, g->native, pool_detach);
 	pool_init(c);
-	if (confine(c->listen != NULL ? ROLE_SERVER : ROLE_BROKER, NULL) ==
-	    -1) {
+	if (confine(role, NULL) == -1) {
 		stop_quietly(EXIT_MACHINE);
 		return -1;
 	}

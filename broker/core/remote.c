@@ -106,13 +106,15 @@ exchange(bool reading)
 static int
 dial(void)
 {
+	const char *remedy = "";
+
 	if ((server = socket_connect(path)) != -1 && set_nonblock(server) == 0)
 		return 0;
-	stop(EXIT_MACHINE, "%s: %s%s", path, strerror(errno),
-	    errno == ENOENT || errno == ECONNREFUSED ?
-		"; nobody listens there, start broker --listen" :
-		errno == EACCES ? "; see broker --socket-mode" :
-				  "");
+	if (errno == ENOENT || errno == ECONNREFUSED)
+		remedy = "; nobody listens there, start broker --listen";
+	else if (errno == EACCES)
+		remedy = "; see broker --socket-mode";
+	stop(EXIT_MACHINE, "%s: %s%s", path, strerror(errno), remedy);
 	return -1;
 }
 

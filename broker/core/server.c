@@ -21,8 +21,7 @@ static uint64_t past_verdicts[VERDICT_INVALID]; /* of clients that have gone */
 static int64_t started_at, alone_since, accept_at;
 static bool rung; /* somebody may be waiting to be accepted */
 
-/* Connections wait from now until server_run().  Returns the listener, or -1.
- */
+/* Connections wait from now until server_run().  The listener, or -1. */
 int
 server_listen(const struct config *c)
 {
@@ -32,14 +31,12 @@ server_listen(const struct config *c)
 		stop(EXIT_MACHINE,
 		    "%s: it is in use: another server listens there",
 		    c->listen);
+	else if (errno == ENOTSOCK)
+		stop(EXIT_USAGE, "%s: it exists, and is no socket", c->listen);
+	else if (errno == ENOENT || errno == ENOTDIR || errno == EACCES)
+		stop(EXIT_USAGE, "%s: %s", c->listen, strerror(errno));
 	else
-		stop(errno == ENOENT || errno == ENOTDIR || errno == ENOTSOCK ||
-			    errno == EACCES ?
-			EXIT_USAGE :
-			EXIT_MACHINE,
-		    "%s: %s", c->listen,
-		    errno == ENOTSOCK ? "it exists, and is no socket" :
-					strerror(errno));
+		stop(EXIT_MACHINE, "%s: %s", c->listen, strerror(errno));
 	return -1;
 }
 
@@ -72,12 +69,10 @@ static void
 accept_callers(void)
 {
 	struct guest *g;
-	int fd;
+	int fd, flags = SOCK_NONBLOCK | SOCK_CLOEXEC;
 
 	while (rung && listener != -1 && callers < CALLERS_MAX) {
-		fd =
-		    accept4(listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-		if (fd == -1) {
+		if ((fd = accept4(listener, NULL, NULL, flags)) == -1) {
 			if (errno != EAGAIN)
 				accept_at = now_ms() + ACCEPT_PAUSE_MS;
 			break;
@@ -153,8 +148,7 @@ remove_guest(struct guest *g)
 	guest_free(g);
 }
 
-/* This comes first in a turn of the loop, which then watches none that it
- * frees. */
+/* This frees guests, so it comes before the loop is told to watch any. */
 static void
 hear_guests(void)
 {
@@ -174,15 +168,6 @@ hear_guests(void)
 	}
 }
 
-static void
-step_guests(void)
-{
-	struct guest *g;
-
-	LIST_FOREACH(g, &guests, link)
-		guest_step(g);
-}
-
 /* A caller that has been accepted is heard out first. */
 static bool
 has_idled(void)
@@ -194,6 +179,8 @@ has_idled(void)
 static void
 serve(void)
 {
+	struct guest *g;
+
 	while (!stopping()) {
 		if (events_draining())
 			server_close();
@@ -204,7 +191,8 @@ serve(void)
 		if (listener == -1 && LIST_EMPTY(&guests) && !record_busy())
 			break;
 		judging_step();
-		step_guests();
+		LIST_FOREACH(g, &guests, link)
+			guest_step(g);
 		if (!stopping())
 			events_wait();
 	}

@@ -242,8 +242,7 @@ feed_ask_length(struct feed *f)
 	ask_stream(f, "INFO", f->kind);
 }
 
-/* The answer to that, or -1 for a refusal.  A queue may never have been used.
- */
+/* The answer to that, or -1.  A queue that was never used has no stream. */
 int64_t
 feed_length(const struct letter *l)
 {

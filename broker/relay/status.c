@@ -93,11 +93,11 @@ queue_status(const struct options *o)
 	if ((failure = bus_open(&s.bus, o, K_LEFT)) != 0)
 		return failure;
 	gather(&s, o);
-	if (s.answered == 0 || s.stored == -1)
+	if (s.stored == -1)
+		stop_once(EXIT_MACHINE, "%s: %s", o->server, s.refusal);
+	if (s.answered == 0)
 		stop_once(EXIT_MACHINE, "%s: %s", o->server,
-		    s.answered != 0	    ? s.refusal :
-			s.bus.up_since == 0 ? s.bus.trouble :
-					      NO_ANSWER);
+		    s.bus.up_since == 0 ? s.bus.trouble : NO_ANSWER);
 	if (stopping())
 		return stop_status();
 	buf_putc(&b, '{');

@@ -37,6 +37,12 @@ load server
 	assert_outcomes 'a error reference_invalid'
 }
 
+@test "limits too low for any proof are no fault of the verifier's" {
+	start_server -j 1 --tries 1
+	ask 'plan("a") | importing("Script.Heavy")' --threads 2
+	assert_outcomes 'a error reference_invalid'
+}
+
 @test "the ledger keeps each verdict with its own client's limits" {
 	start_server -j 1 -l "$WORK/ledger"
 	ask 'plan("a"; "eat=64")' -m 32

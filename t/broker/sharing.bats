@@ -55,6 +55,17 @@ load server
 	status_is '[.verdicts[]] | add == 1'
 }
 
+@test "imports that are loading for a client that has left give way" {
+	replace bin/supervisor <<<'rm "$WORK/hang" 2>/dev/null && exec sleep 600; exec "$0.real" "$@"'
+	start_server --engines 1
+	touch "$WORK/hang"
+	client one 'plan("a") | importing("A")'
+	eventually test ! -e "$WORK/hang"
+	kill "${CLIENT[one]}"
+	ask 'plan("b")'
+	assert_outcomes 'b accept'
+}
+
 @test "a job that is cancelled while the ledger looks it up does not run" {
 	start_server -l "$WORK/ledger"
 	{ plans 'plan("a"; "sleep")' && echo 'cancel 1'; } >"$WORK/in"

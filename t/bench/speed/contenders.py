@@ -31,7 +31,8 @@ class Pipeline:
         self.gate = subprocess.Popen(
             [TOP / "build/bin/lexgate", "-p", policy], **PIPES)
         self.broker = subprocess.Popen(
-            [TOP / "build/bin/broker", f"-j{workers}", *options,
+            [TOP / "build/bin/broker", *options,
+             *([f"-j{workers}"] if workers else []),
              *(["-C", project] if project else [])],
             stdin=self.gate.stdout, stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL)
