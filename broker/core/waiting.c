@@ -41,12 +41,14 @@ static uint64_t
 oldest_of(const struct import_set *s)
 {
 	const struct lane *lane;
+	const struct task *t;
 	uint64_t oldest = 0;
 
 	LIST_FOREACH(lane, &lanes, link)
 		if ((s == NULL || lane->set == s) && !lane->account->paused &&
-		    (oldest == 0 || waiting_oldest(lane) < oldest))
-			oldest = waiting_oldest(lane);
+		    (t = TAILQ_FIRST(&lane->tasks)) != NULL &&
+		    (oldest == 0 || t->number < oldest))
+			oldest = t->number;
 	return oldest;
 }
 
@@ -136,13 +138,13 @@ waiting_remove(struct task *t)
 	if (lane->unbegun == t)
 		lane->unbegun = TAILQ_NEXT(t, link);
 	TAILQ_REMOVE(&lane->tasks, t, link);
+	t->account->waiting--;
+	t->set->waiting--;
+	t->set->oldest = oldest_of(t->set);
 	if (TAILQ_EMPTY(&lane->tasks)) {
 		LIST_REMOVE(lane, link);
 		free(lane);
 	}
-	t->account->waiting--;
-	t->set->waiting--;
-	t->set->oldest = oldest_of(t->set);
 }
 
 static bool

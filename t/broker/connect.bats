@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # broker --connect stands where broker stood.
 # shellcheck disable=SC2016 # quoted for jq, or for another shell
+# shellcheck disable=SC2030,SC2031 # each test has its own server
 
 load ../helper
 load broker

@@ -1,6 +1,6 @@
 # For the tests of broker --listen and --connect; load broker.bash first.  The
 # server is $BROKER, and its standard error $WORK/server.
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034 # broker.bash reads $status
 
 declare -gA CLIENT FEEDS
 
