@@ -20,12 +20,12 @@ load server
 	local greedy='plan("a"; "eat=64"),
 		(plan("b") | .plan.statement[0].text += "\n-- script: eat=64\n")'
 	start_server -j 1
-	ask "$greedy" -k
-	assert_outcomes 'a accept' 'b accept'
 	ask "$greedy" -k -m 32
 	assert_outcomes 'a undecided memory' 'b error reference_invalid'
 	ask "$greedy" -k
 	assert_outcomes 'a accept' 'b accept'
+	ask "$greedy" -k -m 32
+	assert_outcomes 'a undecided memory' 'b error reference_invalid'
 }
 
 @test "a problem that a worker has prepared is prepared again under other limits" {

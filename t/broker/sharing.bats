@@ -119,6 +119,17 @@ load server
 	status_is .ready
 }
 
+@test "one client's lost jobs do not stop a server" {
+	start_server -j 8 --tries 1
+	client one 'range(8) | plan(.; "sleep")'
+	eventually status_is '.busy == 8'
+	named worker | xargs kill -KILL
+	await_client one
+	assert_status 1
+	assert_counts '8 error infrastructure'
+	status_is .ready
+}
+
 @test "a client beyond --clients is refused, and --status is not" {
 	start_server --clients 1
 	open_client one
