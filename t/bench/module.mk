@@ -1,5 +1,6 @@
 # make bench-serve [JOBS=FILE]
 # make bench [REPL=BINARY] [JOBS=FILE] [PARTS="distinct training ..."]
+# make bench BEFORE=CHECKOUT PARTS=change
 #
 # JOBS holds valid proofs.  Larger sets than the project's own say more.
 
@@ -9,7 +10,7 @@ PROOFS = $(or $(JOBS),$(firstword $(wildcard \
 .PHONY: bench bench-serve
 bench: setup-bench
 	@$(MAKE) -s -j$$(nproc) all
-	REPL=$(REPL) t/bench/speed/run.py $(PROOFS) $(PARTS)
+	REPL=$(REPL) BEFORE=$(BEFORE) t/bench/speed/run.py $(PROOFS) $(PARTS)
 
 bench-serve: all
 	t/bench/serve $(PROOFS)
