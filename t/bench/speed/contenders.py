@@ -40,7 +40,8 @@ class Pipeline:
         self.gate = subprocess.Popen(
             [top / "build/bin/lexgate", "-p", policy], **PIPES)
         self.broker = subprocess.Popen(
-            [top / "build/bin/broker", f"-j{workers}", *options,
+            [top / "build/bin/broker", *options,
+             *([f"-j{workers}"] if workers else []),
              *(["-C", project] if project else [])],
             stdin=self.gate.stdout, stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL)
