@@ -12,7 +12,7 @@
  *
  * Each has a step, which does what can be done now and tells the loop what it
  * waits for.  Descriptors are opened, and sets and clients freed, only in
- *steps: never while the loop is calling handlers.
+ * steps: never while the loop is calling handlers.
  */
 
 #include <sys/utsname.h>
