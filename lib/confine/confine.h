@@ -14,6 +14,7 @@ enum role {
 	ROLE_LEDGER,
 	ROLE_TALLY,
 	ROLE_RELAY,
+	ROLE_HTTPGATE,
 	ROLE_SUPERVISOR,
 	ROLE_KEEPER,	    /* the parent of everything in a jail */
 	ROLE_JAIL,	    /* a command in namespaces */

@@ -102,6 +102,12 @@ static const struct call events[] = {
 	END
 };
 
+/* Taking connections, on a socket that listens already. */
+static const struct call answer[] = {
+	ANY(accept4),
+	END
+};
+
 /* No datagram pairs: those can send to any socket that has a name. */
 static const struct call pipes[] = {
 	ANY(pipe), ANY(pipe2), ANY(dup), ANY(dup2), ANY(dup3),
@@ -260,6 +266,8 @@ const struct rights rights[ROLE_COUNT] = {
 		    read_files, internet },
 		.capabilities = ANY_OWNER,
 		.withheld = FS_ALL, .granted = FS_READ, .readable = resolver },
+	[ROLE_HTTPGATE] = { "httpgate",
+		.calls = { stdio, signal_self, events, pipes, answer } },
 
 	/* Under Landlock, these two could not measure or end the jail. */
 	[ROLE_SUPERVISOR] = { "supervisor",

@@ -1,0 +1,23 @@
+/* The process that parses the network. */
+
+#ifndef SERVER_H
+#define SERVER_H
+
+#include <microhttpd.h>
+
+#include "options.h"
+
+#define LINGERING_MAX 64
+
+/* server.c */
+int server_run(const struct options *, int, int);
+
+/* connection.c */
+struct MHD_Daemon *connections_start(const struct options *, int);
+void connections_step(void);
+
+/* linger.c */
+void linger_start(int);
+void linger_step(void);
+
+#endif
