@@ -51,6 +51,9 @@ on_connection(void *unused, struct MHD_Connection *mhd, void **context,
 	if (event == MHD_CONNECTION_NOTIFY_CLOSED) {
 		LIST_REMOVE(c, link);
 		free(c);
+
+		/* If it was full, the library listens again only when run. */
+		loop_wake(0);
 		return;
 	}
 	*context = c = need(calloc(1, sizeof(*c)));

@@ -13,7 +13,7 @@ STRESS_SECONDS ?= 120
 
 .PHONY: bench-http stress-http
 bench-http: all
-	t/bench/http $(filter %.jsonl,$(JOBS))
+	t/bench/http $(wildcard $(JOBS))
 
 stress-http: fixtures
 	PATH="$(CURDIR)/build/bin:$$PATH" t/httpgate/stress.py \

@@ -11,7 +11,8 @@ FUZZ_CC		:= clang -O1 -g -fsanitize=address,undefined \
 		   -fno-sanitize-recover=all
 FUZZ_NAMES	:= $(basename $(notdir $(wildcard t/fuzz/*.c)))
 FUZZ_OBJECTS	:= $(patsubst %.c,build/fuzz/obj/%.o,$(filter-out %/main.c lib/confine/%, \
-		   $(wildcard lib/*/*.c lexgate/*/*.c worker/*.c)))
+		   $(wildcard lib/*/*.c lexgate/*/*.c worker/*.c) \
+		   broker/http/header.c broker/http/snippets.c))
 FUZZ		+= $(FUZZ_NAMES:%=fuzz-%)
 
 .PHONY: fuzz $(FUZZ_NAMES:%=fuzz-%)

@@ -4,7 +4,7 @@
 
 load jail
 
-ROLES=(gate broker worker prover judge ledger tally relay)
+ROLES=(gate broker worker prover judge ledger tally relay httpgate)
 
 # only "ROLE..." ACTION...: it works unconfined and for those roles alone.
 only() {

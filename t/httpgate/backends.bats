@@ -1,0 +1,32 @@
+#!/usr/bin/env bats
+# What stands behind httpgate.
+
+load httpgate
+
+@test "broker and lexgate are given their options" {
+	stand_in broker <<-'EOF'
+		echo "$@" >words
+		exec "$REAL" "$1" "${@:3}"
+	EOF
+	serve --connect pool.sock -t 9 -p relaxed --self-stated
+	assert_regex "$(<words)" '^--framed --connect=pool.sock .* --time=9$'
+	json 'job("a") | del(.statement)' | post /jobs
+	assert_equal "$(jq -c '[.verdict, .policy]' reply)" '["accept","relaxed"]'
+	check 'snippet("a")'
+	assert_equal "$(results '.proofgate | [.policy, .limits.cpu]')" '["relaxed",9]'
+}
+
+@test "it can stand in front of relay" {
+	PATH=$PATH:/usr/sbin
+	background nats-server -a 127.0.0.1 -p -1 -js -sd store 2>nats.log
+	eventually grep -q 'Server is ready' nats.log
+	nats=nats://$(sed -n 's/.*client connections on //p' nats.log)
+	background relay serve -s "$nats" --queue q -j2 "${SCRIPTED[@]}" 2>serve.log
+	eventually grep -q serving serve.log
+	launch --relay "$nats" --queue q
+	json 'job("a"; "sleep=100"), job("a"; "error"), job(7)' | post '/jobs?code=1'
+	assert_equal "$(jq -c '[.id, .verdict, has("code")]' reply | paste -s)" \
+		$'["a","accept",true]\t["a","reject",true]\t[7,"accept",true]'
+	check 'snippet("b")'
+	assert_statuses 'b valid'
+}
