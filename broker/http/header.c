@@ -13,13 +13,13 @@
 /* Its "end" keeps the snippet's first words from continuing the proof. */
 #define FILLER "section theorem httpgate_filler : True := True.intro end"
 
-/* Past a block comment, which may hold others. */
+/* Past a block comment, which may hold others.  Lean skips its first byte. */
 static const char *
 skip_comment(const char *p)
 {
 	size_t depth = 1;
 
-	for (p += 2; *p != '\0' && depth > 0; p++)
+	for (p += strnlen(p, 3); *p != '\0' && depth > 0; p++)
 		if (has_prefix(p, "-/") || has_prefix(p, "/-")) {
 			depth = *p == '/' ? depth + 1 : depth - 1;
 			p++;
@@ -95,7 +95,7 @@ is_covered(const char *name, const struct list *modules)
 static const char *
 put_imports(struct buf *b, const char *p, const struct list *modules)
 {
-	const char *name, *start = p;
+	const char *name, *start = p, *word;
 	bool is_module = take(&p, "module");
 	size_t i = 0;
 
@@ -105,13 +105,14 @@ put_imports(struct buf *b, const char *p, const struct list *modules)
 			buf_add(b, start, (size_t)(p - start));
 			continue;
 		}
-		for (; start < p; start++)
-			if (*start == '\n')
-				buf_putc(b, '\n');
+		word = skip_space(start);
+		buf_add(b, start, (size_t)(word - start));
 		for (; i < modules->count; i++)
-			buf_printf(b, "%simport %s",
-			    b->len == 0 || has_suffix(b->data, "\n") ? "" : " ",
-			    modules->v[i]);
+			buf_printf(
+			    b, "%simport %s", i > 0 ? " " : "", modules->v[i]);
+		for (; word < p; word++)
+			if (*word == '\n')
+				buf_putc(b, '\n');
 	}
 	return p;
 }

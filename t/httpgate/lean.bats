@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # What Kimina's clients make of snippets, with real Lean.
+# shellcheck disable=SC2016 # jq's variables
 
 load httpgate
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The form of Kimina's requests and replies, with the scripted engine.
+# shellcheck disable=SC2016 # jq's variables
 
 load httpgate
 

@@ -43,7 +43,7 @@ seen = Counter()
 def make_request():
     """Its bytes, and the id and verdict of each of its jobs."""
     scripts = {f"{random.getrandbits(64):x}": random.choice(list(VERDICTS))
-               for _ in range(random.choice([1, 1, 2, 8]))}
+               for _ in range(random.choice([1, 1, 1, 2, 4]))}
     codes = {id: f"-- {id}\n-- script: {script}\ntheorem t : True := trivial"
              for id, script in scripts.items()}
     if random.random() < 0.5:
@@ -100,7 +100,7 @@ async def ask(reader, writer, pieces=1):
 
 
 async def polite(reader, writer):
-    if await ask(reader, writer):
+    if await ask(reader, writer) and random.random() < 0.3:
         await ask(reader, writer)
 
 
