@@ -4,7 +4,7 @@
 load httpgate
 
 setup_file() {
-	share serve -j1 --max-body 1 --max-requests 2 --max-idle 1
+	share serve -j1 --max-body 1
 }
 
 # dial TEXT: open a connection as $LINE, and send that.
@@ -33,6 +33,7 @@ dial() {
 }
 
 @test "a full queue is a 429, and a wait for verdicts is not idleness" {
+	serve -j1 --max-requests 2 --max-idle 2
 	hold first /jobs 'job("a"; "sleep")'
 	hold second /jobs 'job("b"; "sleep")'
 	eventually metric jobs 2

@@ -11,7 +11,7 @@ load httpgate
 	hold jobs /jobs 'job("b"; "sleep")'
 	jobs=$PID
 	hold check /api/check '{snippets: [snippet("c"), snippet("d"; "sleep")]}'
-	eventually metric requests 3
+	eventually metric jobs 4
 	kill -KILL "$(child broker)"
 	ends "$PID" 0
 	ends "$jobs" 0
@@ -70,7 +70,7 @@ load httpgate
 @test "a lexgate that dies gives no short or garbled answer" {
 	stand_in lexgate <<-'EOF'
 		[ ! -e dies ] && exec "$REAL" "$@"
-		"$REAL" "$@" | head -c "$(<dies)"
+		"$REAL" "$@" 2>/dev/null | head -c "$(<dies)"
 		kill -KILL $$
 	EOF
 	serve

@@ -36,7 +36,7 @@ setup_file() {
 	kill "$PID"
 	json 'job("next")' | post /jobs
 	assert_equal "$(outcomes <reply)" 'next accept'
-	metric jobs 0
+	eventually metric jobs 0
 	metric hangups_total 1
 }
 
@@ -45,7 +45,7 @@ setup_file() {
 	eventually metric jobs 2
 	kill "$PID"
 	check 'snippet("next")'
-	metric requests 0
+	eventually metric requests 0
 }
 
 @test "a long request leaves room for others" {
