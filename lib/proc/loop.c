@@ -75,10 +75,9 @@ loop_wait(void)
 	struct pollfd *p = ITEMS(polls, struct pollfd);
 	const struct watch *w = ITEMS(watches, struct watch);
 	size_t count = COUNT(polls, struct pollfd), i;
-	int64_t ms = MAX(0, MIN(wake_at - now_ms(), INT_MAX));
+	int64_t ms = wake_at - now_ms();
 
-	if (wake_at == NEVER)
-		ms = -1;
+	ms = wake_at == NEVER ? -1 : MAX(0, MIN(ms, INT_MAX));
 	if (poll(p, count, (int)ms) == -1 && errno != EINTR) {
 		loop_forget();
 		return -1;
