@@ -11,6 +11,10 @@ asking() {
 	as_labelled "$TOP/t/fixtures/tasks.jsonl"
 }
 
+@test "the options hold in modules, under binders and universes, and with each other" {
+	as_labelled "$TOP/t/fixtures/task-edges.jsonl"
+}
+
 @test "with no gate, each cheat under an option is refused for its own reason" {
 	jq -c '{id, statement, proof, answer, proofgate, policy: "open", expect: [.open],
 		has: (if .reason then {reasons: [.reason]} else .has end)}' \
@@ -26,7 +30,7 @@ asking() {
 		jq -e '.verdict == "accept"' <<<"$verdict"
 		jq -r .file <<<"$verdict" >File.lean
 		run -0 lean File.lean
-		assert grep -q theorem File.lean
+		assert grep -qE "theorem|def" File.lean
 	done <"$VERDICTS"
 	assert [ -s File.lean ]
 }
@@ -110,6 +114,6 @@ more accept'
 	jq -se 'all(.cached)' again
 	assert_equal "$(jq -c "$members" again)" "$(jq -c "$members" first)"
 	run -0 reverify -j1 db
-	assert_equal "$(sqlite3 db "SELECT group_concat(verdict) FROM (SELECT verdict FROM verdict WHERE recheck ORDER BY job)")" accept,accept
+	assert_equal "$(sqlite3 db "SELECT group_concat(verdict) FROM (SELECT verdict FROM verdict WHERE recheck ORDER BY job)")" accept,reject,accept
 	broker -k -j1 --heartbeats 70000 -l db <plans | jq -se 'any(.cached) | not'
 }

@@ -10,7 +10,7 @@ L='theorem l : 1 = 1 := by sorry'
 INLINE='theorem t : answer(sorry) = 7 := by sorry'
 KEYED=$'abbrev s : Nat := sorry\n-- 4242 +\n-- 4343\n'
 ROLES='.plan.statement // [{role: .reasons[0]}] | map(.role) | join(" ")'
-FAULT='.messages[0] | "\(.pos.line) \([.data | scan("[a-z]+=[a-z]*")] | join(" "))"'
+FAULT='.messages[0] | "\(.pos.line) \([.data // "" | scan("[a-z]+=[a-z]*")] | join(" "))"'
 
 @test "targets takes full names, and a finished theorem's proof is dropped" {
 	problem $'namespace A\ntheorem «t» : 1 = 1 := sorry\nend A\ntheorem t : True := by simp'
@@ -28,6 +28,7 @@ FAULT='.messages[0] | "\(.pos.line) \([.data | scan("[a-z]+=[a-z]*")] | join(" "
 	expect "theorem l : 1 = 1 := by omega $GOOD" "theorem l : 1 = 1 := by omega $GOOD"
 	check_steps strict -o targets=t
 	expect banned:sorry "theorem l : 1 = 1 := by skip; sorry $GOOD"
+	expect banned:sorry "theorem l : 1 = 1 := let h := sorry $GOOD"
 	expect banned:sorry "theorem h : False := sorry $GOOD"
 	expect banned:sorry "$L $T"
 	expect 'statement_mismatch banned:sorry' "theorem l : False := sorry $GOOD"
@@ -145,6 +146,8 @@ noncomputable section\ndef c : Nat := sorry\nend\ninstance : LE V := sorry\n'"$T
 	check relaxed
 	problem $'open Nat in\ntheorem t : True := by skip; sorry'
 	expect "<open Nat in $T> | <section open Nat> | theorem t.disproof : ¬ type_of% @t := by simp | <end>" simp continuation
+	problem $'section include a end include b c\ninclude d in '"$T"
+	expect "<include d in $T> | <section> | omit b c in theorem t.disproof : ¬ type_of% @t := by simp | <end>" simp continuation
 	check_steps strict -o goal=disprove
 }
 
@@ -152,7 +155,7 @@ noncomputable section\ndef c : Nat := sorry\nend\ninstance : LE V := sorry\n'"$T
 	problem $'theorem a : 1 = 1 :=by\ntheorem b : 1 = 1 := -- Why?\n'"$KEYED"$'theorem t : True :=\nby -- Here.\n'
 	expect $'theorem a : 1 = 1 :=by sorry\ntheorem b : 1 = 1 := sorry -- Why?
 abbrev s : Nat := sorry\n--\n\ntheorem t : True :=\nby sorry -- Here.\n' '' ignored
-	check strict 'select(.plan).code' -o goal=statement
+	check strict 'if .plan then .code else .reasons end' -o goal=statement
 }
 
 @test "with report, a sketch goes to Lean with its refusal, and nothing else that is refused" {
@@ -182,7 +185,10 @@ abbrev s : Nat := sorry\n--\n\ntheorem t : True :=\nby sorry -- Here.\n' '' igno
 	check open "$FAULT" -o holes=find -o goal=disprove
 	problem "$L"$'\n'"$T" && expect '2 targets=' simp continuation
 	problem $'\ndef l := 1\n'"$T" && expect '2 targets=' x
+	problem $'\ndef l : Nat := sorry\n-- 7\n'"$T" && expect '2 targets= holes=free' x
 	check open "$FAULT" -o targets=l,t
+	problem $'\ndef l : Nat := sorry\n'"$T" 7 && expect '2 targets= holes=free' x
+	check open "$FAULT" -o targets=l -o holes=find
 	problem $'\ndef l : Nat := sorry\n'"$T" && expect '2 assume=' x
 	check open "$FAULT" -o assume=l
 	problem $'\n'"$T" && expect '2 targets= assume=' x
