@@ -3,17 +3,17 @@
 
 load httpgate
 
-@test "broker and lexgate are given their options" {
-	stand_in broker <<-'EOF'
-		echo "$@" >words
-		exec "$REAL" "$1" "${@:3}"
-	EOF
-	serve --connect pool.sock -t 9 -p relaxed --self-stated
-	assert_regex "$(<words)" '^--framed --connect=pool.sock .* --time=9$'
+@test "it can share a pool, with its own policy and limits, and sees that go" {
+	background broker --listen pool.sock "${SCRIPTED[@]}" 2>pool.log
+	pool=$PID
+	eventually broker --connect pool.sock --status
+	launch --connect pool.sock -t 9 -p relaxed --self-stated
 	json 'job("a") | del(.statement)' | post /jobs
 	assert_equal "$(jq -c '[.verdict, .policy]' reply)" '["accept","relaxed"]'
 	check 'snippet("a")'
 	assert_equal "$(results '.proofgate | [.policy, .limits.cpu]')" '["relaxed",9]'
+	kill -KILL "$pool"
+	eventually metric up 0
 }
 
 @test "it can stand in front of relay" {
