@@ -17,13 +17,19 @@ put_real(struct buf *b, const char *key, double x)
 }
 
 static void
+put_count(struct buf *b, const char *key, size_t n)
+{
+	json_add_number(b, key, (long long)n);
+}
+
+static void
 put_counts(struct buf *b, const char *key, const size_t counts[VERDICTS])
 {
 	enum verdict_kind v;
 
 	json_open(b, key, '{');
 	for (v = 0; v < VERDICTS; v++)
-		json_add_number(b, verdict_name(v), counts[v]);
+		put_count(b, verdict_name(v), counts[v]);
 	buf_putc(b, '}');
 }
 
@@ -45,8 +51,8 @@ static void
 put_rate(struct buf *b, const char *key, struct rate r)
 {
 	json_open(b, key, '{');
-	json_add_number(b, "accepted", r.hits);
-	json_add_number(b, "of", r.trials);
+	put_count(b, "accepted", r.hits);
+	put_count(b, "of", r.trials);
 	put_real(b, "rate", r.value);
 	put_real(b, "low", r.low);
 	put_real(b, "high", r.high);
@@ -63,9 +69,9 @@ put_pass(struct buf *b, const struct tally *t, size_t k)
 	json_put_comma(b);
 	buf_printf(b, "{\"k\":%zu", k);
 	put_real(b, "all", all.value);
-	json_add_number(b, "all_problems", all.problems);
+	put_count(b, "all_problems", all.problems);
 	put_real(b, "valid", valid.value);
-	json_add_number(b, "valid_problems", valid.problems);
+	put_count(b, "valid_problems", valid.problems);
 	json_open(b, "too_few", '[');
 	for (i = all.problems; i < t->problems.count; i++) {
 		e = t->problems.list[i];
@@ -82,8 +88,8 @@ put_problems(struct buf *b, const struct tally *t)
 	size_t i;
 
 	json_open(b, "problems", '{');
-	json_add_number(b, "all", t->problems.count);
-	json_add_number(b, "valid", valid_problems(t));
+	put_count(b, "all", t->problems.count);
+	put_count(b, "valid", valid_problems(t));
 	json_open(b, "invalid", '[');
 	for (i = 0; i < t->problems.count; i++)
 		if (t->problems.list[i]->problem.invalid) {
@@ -105,7 +111,7 @@ put_latency(struct buf *b, const struct tally *t)
 	int p, s;
 
 	json_open(b, "latency_ms", '{');
-	json_add_number(b, "jobs", t->ms[0].len / sizeof(double));
+	put_count(b, "jobs", t->ms[0].len / sizeof(double));
 	for (s = 0; s < STAGES; s++) {
 		json_open(b, stage_names[s], '{');
 		for (p = 0; p < PERCENTILES; p++)
@@ -161,7 +167,7 @@ put_confusion(struct buf *b, const struct tally *t)
 		return;
 	}
 	buf_putc(b, '{');
-	json_add_number(b, "labelled", t->labelled);
+	put_count(b, "labelled", t->labelled);
 	json_open(b, "expected", '{');
 	for (v = 0; v < VERDICTS; v++)
 		put_counts(b, verdict_name(v), t->matrix[v]);
@@ -191,17 +197,17 @@ report_json(const struct tally *t, struct buf *out)
 	size_t accepts = t->verdicts[VERDICT_ACCEPT];
 
 	buf_printf(&b, "{\"schema\":%d", SCHEMA);
-	json_add_number(&b, "jobs", t->total);
-	json_add_number(&b, "cached", t->cached);
-	json_add_number(&b, "unreadable", t->unreadable);
-	json_add_number(&b, "supplied", t->supplied);
+	put_count(&b, "jobs", t->total);
+	put_count(&b, "cached", t->cached);
+	put_count(&b, "unreadable", t->unreadable);
+	put_count(&b, "supplied", t->supplied);
 	put_counts(&b, "verdicts", t->verdicts);
 	put_reasons(&b, &t->reasons);
 	put_rate(&b, "accept_rate", wilson(accepts, t->total));
 	put_rate(&b, "accept_rate_without_errors",
 	    wilson(accepts, t->total - t->verdicts[VERDICT_ERROR]));
-	put_rate(&b, "accept_rate_unaided",
-	    wilson(accepts - t->supplied, t->total));
+	put_rate(
+	    &b, "accept_rate_unaided", wilson(accepts - t->supplied, t->total));
 	put_problems(&b, t);
 	put_latency(&b, t);
 	put_facets(&b, t);
