@@ -270,6 +270,8 @@ const struct rights rights[ROLE_COUNT] = {
 		    read_files, internet },
 		.capabilities = ANY_OWNER,
 		.withheld = FS_ALL, .granted = FS_READ, .readable = resolver },
+	[ROLE_HTTPGATE] = { "httpgate",
+		.calls = { stdio, signal_self, events, pipes, answer } },
 
 	/* Under Landlock, these two could not measure or end the jail. */
 	[ROLE_SUPERVISOR] = { "supervisor",
