@@ -1,12 +1,9 @@
 """A broken verifier raises through every way in, and a retry starts afresh."""
 
-import fcntl
 import os
 import shutil
 import signal
-import sys
 import tempfile
-import termios
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,13 +12,6 @@ from proofgate import VerifierError, trl, verl
 from support import (CLAIM, GOOD, STATEMENT, all_end, child,
                      eventually, fenced, processes, script, scripted,
                      verl_settings)
-
-
-def unread(pid):
-    """The bytes in the pipe that is this process's standard input."""
-    with open(f"/proc/{pid}/fd/0", "rb") as pipe:
-        count = fcntl.ioctl(pipe, termios.FIONREAD, bytes(4))
-    return int.from_bytes(count, sys.byteorder)
 
 
 def brokers():
@@ -37,8 +27,8 @@ class Faults(unittest.TestCase):
     def setUp(self):
         self.pool = self.enterContext(ThreadPoolExecutor())
 
-    def score(self):
-        settings = self.enterContext(verl_settings())
+    def score(self, **more):
+        settings = self.enterContext(verl_settings(**more))
         return lambda statement, text: verl.compute_score(
             "lean", text, statement, **settings)
 
@@ -52,16 +42,14 @@ class Faults(unittest.TestCase):
         return folder
 
     def test_lexgate_killed_with_a_plan_half_written(self):
-        score = self.score()
-        self.assertEqual(score(STATEMENT, GOOD)["score"], 1)
-        broker, lexgate = child("broker"), child("lexgate")
-        os.kill(broker, signal.SIGSTOP)
-        call = self.pool.submit(score, STATEMENT, "x" * 2_000_000 + GOOD)
-        eventually(lambda: unread(broker))
-        os.kill(lexgate, signal.SIGKILL)
-        os.kill(broker, signal.SIGCONT)
+        folder = self.with_gate("")
+        (folder / "lexgate").write_text(
+            "#!/bin/sh\nread -r job; printf '{\"schema\":1,'; kill -9 $$\n")
+        score = self.score(bin_dir=folder)
         with self.assertRaisesRegex(VerifierError, "lexgate was killed"):
-            call.result()
+            score(STATEMENT, GOOD)
+        (folder / "lexgate").write_text(
+            f"#!/bin/sh\nexec {shutil.which('lexgate')} \"$@\"\n")
         self.assertEqual(score(STATEMENT, GOOD)["score"], 1)
 
     def test_lexgate_killed_beside_a_proof_that_never_ends(self):

@@ -8,7 +8,7 @@ PYTHON=(/usr/bin/python3 -B -X dev -W error)
 
 # cases NAME: run a module or class of t/python/, which must have tests.
 cases() {
-	PYTHONPATH=$TOP/broker/python:$TOP/t/python \
+	PYTHONPATH=$TOP/broker/python:$TOP/t/python XDG_RUNTIME_DIR=$BATS_TEST_TMPDIR \
 		run -0 timeout 300 "${PYTHON[@]}" -m unittest "$1"
 	assert_output --regexp 'Ran [1-9][0-9]* test'
 	refute_output --partial Warning
@@ -67,6 +67,19 @@ print(m.version("proofgate"))'
 	server 0
 	machine one
 	URL=$URL cases verifier.Remote
+}
+
+@test "cancelling, interrupting or closing drops the work, on a socket and over HTTP" {
+	cases serving.Socket
+	cases serving.Http
+}
+
+@test "no refusal or fault of an HTTP server is scored" {
+	cases serving.Mock
+}
+
+@test "a host's ranks share one pool, which outlives any of them and ends with the last" {
+	cases sharing
 }
 
 @test "the package installs from a wheel" {

@@ -1,8 +1,10 @@
 """What the Python package's tests share."""
 
 import contextlib
+import json
 import logging
 import os
+import subprocess
 import time
 from pathlib import Path
 from unittest import mock
@@ -72,6 +74,13 @@ def child(name):
     (pid,) = [pid for pid, entry in processes().items()
               if entry == (name, os.getpid())]
     return pid
+
+
+def status(socket):
+    """That of the broker that listens there, or an empty one."""
+    return json.loads(subprocess.run(
+        ["broker", "--connect", socket, "--status"],
+        capture_output=True).stdout or "{}")
 
 
 def eventually(condition):

@@ -7,7 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 
 from proofgate import Verifier, VerifierError
-from support import (CLAIM, GOOD, INVALID, STATEMENT, WRONG, child,
+from support import (CLAIM, GOOD, INVALID, STATEMENT, WRONG, all_end, child,
                      eventually, fenced, script, scripted)
 
 
@@ -130,6 +130,21 @@ class UnderLoad(unittest.TestCase):
         asyncio.run(main())
         asyncio.run(main())
 
+    def test_cancelled_proofs_that_never_end_give_up_their_workers(self):
+        async def main():
+            doomed = asyncio.ensure_future(self.verifier.verify_batch_async(
+                [STATEMENT] * 3000,
+                [script("sleep", i // 2) for i in range(3000)]))
+            await asyncio.to_thread(eventually, lambda: (
+                self.verifier._pipeline._gated
+                and len(self.verifier._pipeline._sent) > 1000))
+            doomed.cancel()
+        self.judge("before", 1)
+        broker = child("broker")
+        asyncio.run(main())
+        self.judge("after", 3)
+        self.assertEqual(child("broker"), broker)
+
     def test_the_loop_runs_while_a_proof_does(self):
         async def main():
             async with self.verifier as verifier:
@@ -194,6 +209,19 @@ class Remote(unittest.TestCase):
                     [(v.reward, v.id, v.raw["limits"]["cpu"])
                      for v in verdicts], [(r, "same", 7) for r in rewards])
             child("relay")
+
+    def test_cancelling_ends_the_submitter(self):
+        async def main(verifier):
+            doomed = asyncio.ensure_future(
+                verifier.verify_async(STATEMENT, script("sleep")))
+            await asyncio.to_thread(
+                eventually, lambda: verifier._pipeline._sent)
+            doomed.cancel()
+        with Verifier(server=os.environ["URL"]) as verifier:
+            relay = child("relay")
+            asyncio.run(main(verifier))
+            all_end([relay])
+            self.assertTrue(verifier.verify(STATEMENT, GOOD))
 
     def test_a_queue_that_nobody_serves(self):
         with Verifier(server=os.environ["URL"],

@@ -17,7 +17,8 @@ examples() {
 		examples "$page" >script
 		assert [ -s script ]
 		echo "examples of $page"
-		PYTHONPATH=$TOP/broker/python run sh -e script 3>&-
+		PYTHONPATH=$TOP/broker/python XDG_RUNTIME_DIR=$BATS_TEST_TMPDIR \
+			run sh -e script 3>&-
 		assert_success
 		while IFS= read -r line; do
 			assert_line "$line"

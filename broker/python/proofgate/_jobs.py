@@ -24,7 +24,7 @@ class Job(NamedTuple):
     rest: bytes
     """Its other members, and its closing brace."""
 
-    def line(self, id: str | int) -> bytes:
+    def line(self, id: str | int | None) -> bytes:
         return b'{"id": %b, %b\n' % (json.dumps(id).encode(), self.rest)
 
 

@@ -19,7 +19,7 @@ from proofgate._verdict import VerifierError
 LOCK = threading.RLock()
 
 CHUNK = 1 << 16
-FIRST, LAST = 0, 1
+GATE, JUDGE = 0, 1
 PATIENCE = 10.0  # seconds for a program to end by itself
 
 # An interpreter that is killed, or leaves by os._exit() as the workers of
@@ -38,50 +38,23 @@ def find_programs(bin_dir: str | None) -> Path:
     return Path(lexgate).resolve().parent
 
 
-class Processes:
-    """Two programs joined by a pipe, which end when this process does."""
+class Descriptors:
+    """Those that the child of a fork must close."""
 
-    def __init__(self, first: Sequence[str], last: Sequence[str]) -> None:
+    def __init__(self) -> None:
         self._fds: set[int] = set()
-        self._children: list[subprocess.Popen[bytes]] = []
-        self._names = [Path(first[0]).name, Path(last[0]).name]
-        self._connected = False
-        try:
-            self._connect(first, last)
-        except OSError as error:
-            self.stop()
-            self.close_all()
-            raise VerifierError(f"cannot start proofgate: {error}") from error
-
-    def _connect(self, first: Sequence[str], last: Sequence[str]) -> None:
-        jobs, self.input = self.pipe()
-        plans_in, plans_out = self.pipe()
-        self.output, verdicts = self.pipe()
-        self.errors, errors = self.pipe()
-        lifeline, _ = self.pipe()
-        self._start(first, jobs, plans_out, errors)
-        self._start(last, plans_in, verdicts, errors)
-        self._start(GUARD + [str(child.pid) for child in self._children],
-                    lifeline, subprocess.DEVNULL, subprocess.DEVNULL)
-        # We keep plans_out.  If the first program dies, the last then sees no
-        # end of input, and so gives no verdict on a line that was cut short.
-        for fd in jobs, plans_in, verdicts, errors, lifeline:
-            self.close(fd)
-        for fd in self.input, self.output, self.errors:
-            os.set_blocking(fd, False)
-        self._connected = True
-
-    def _start(self, argv: Sequence[str], *fds: int) -> None:
-        # In a session of its own, Ctrl-C interrupts a call and not the rest.
-        self._children.append(subprocess.Popen(
-            argv, stdin=fds[0], stdout=fds[1], stderr=fds[2],
-            start_new_session=True))
 
     def pipe(self) -> tuple[int, int]:
         with LOCK:
             ends = os.pipe()
             self._fds.update(ends)
         return ends
+
+    def open(self, path: Path) -> int:
+        with LOCK:
+            fd = os.open(path, os.O_RDONLY)
+            self._fds.add(fd)
+        return fd
 
     def close(self, fd: int) -> None:
         with LOCK:
@@ -93,17 +66,61 @@ class Processes:
         for fd in list(self._fds):
             self.close(fd)
 
+
+class Processes:
+    """The GATE and the JUDGE, which end when this process does."""
+
+    def __init__(self, gate: Sequence[str], judge: Sequence[str]) -> None:
+        self.fds = Descriptors()
+        self.inputs: list[int] = []
+        self.outputs: list[int] = []
+        self._children: list[subprocess.Popen[bytes]] = []
+        self._names = [Path(gate[0]).name, Path(judge[0]).name]
+        self._connected = False
+        try:
+            self._connect(gate, judge)
+        except OSError as error:
+            self.stop()
+            self.fds.close_all()
+            raise VerifierError(f"cannot start proofgate: {error}") from error
+
+    def _connect(self, *commands: Sequence[str]) -> None:
+        self.errors, errors = self.fds.pipe()
+        lifeline, _ = self.fds.pipe()
+        theirs = [errors, lifeline]
+        for argv in commands:
+            stdin, to_it = self.fds.pipe()
+            from_it, stdout = self.fds.pipe()
+            self.inputs.append(to_it)
+            self.outputs.append(from_it)
+            theirs += stdin, stdout
+            self._start(argv, stdin, stdout, errors)
+        self._start(GUARD + [str(child.pid) for child in self._children],
+                    lifeline, subprocess.DEVNULL, subprocess.DEVNULL)
+        for fd in theirs:
+            self.fds.close(fd)
+        for fd in *self.inputs, *self.outputs, self.errors:
+            os.set_blocking(fd, False)
+        self._connected = True
+
+    def _start(self, argv: Sequence[str], *fds: int) -> None:
+        # In a session of its own, Ctrl-C interrupts a call and not the rest.
+        self._children.append(subprocess.Popen(
+            argv, stdin=fds[0], stdout=fds[1], stderr=fds[2],
+            start_new_session=True))
+
     def await_end(self, program: int) -> None:
-        """Give the FIRST or the LAST program time to end by itself."""
+        """Give the GATE or the JUDGE time to end by itself."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._children[program].wait(PATIENCE)
 
     def _discard_output(self, deadline: float) -> None:
-        """The last program does not end while it has verdicts to write."""
+        """The JUDGE does not end while it has verdicts to write."""
+        output = self.outputs[JUDGE]
         poll = select.poll()
-        poll.register(self.output, select.POLLIN)
+        poll.register(output, select.POLLIN)
         while ((left := deadline - time.monotonic()) > 0
-               and poll.poll(1000 * left) and os.read(self.output, CHUNK)):
+               and poll.poll(1000 * left) and os.read(output, CHUNK)):
             pass
 
     def stop(self) -> str:
@@ -130,6 +147,6 @@ class Processes:
 
     def disown(self) -> None:
         """In the child of a fork: they are the parent's."""
-        self.close_all()
+        self.fds.close_all()
         for child in self._children:
             child.returncode = 0

@@ -10,9 +10,11 @@ from concurrent.futures import Future
 from typing import Any, Literal, Union
 
 from proofgate import _jobs, _task
+from proofgate._batch import CLOSED, Channel
+from proofgate._http import Endpoint, Remote
 from proofgate._jobs import Completion
-from proofgate._pipeline import Pipeline
-from proofgate._processes import LOCK, find_programs
+from proofgate._processes import LOCK
+from proofgate._route import CLIENT_OPTIONS, Commands, kind_of
 from proofgate._verdict import Verdict, VerifierError
 
 FORMS = ("completion", "continuation", "proof")
@@ -37,6 +39,11 @@ def _amount(value: Any) -> object:
         return math.ceil(float(value))
     except (TypeError, ValueError, OverflowError):
         return value
+
+
+def _flags(**values: object) -> list[str]:
+    return [f"--{name}={value}" for name, value in values.items()
+            if value is not None]
 
 
 def _lean_arguments(lean_options: Mapping[str, object] | None,
@@ -85,13 +92,16 @@ class Verifier:
     self_stated  judge a file whose statement is None by its own theorems
     file     put the whole Lean file in each verdict
     pin      the hash of the only pin to judge under
-    server   a NATS URL: judge with "relay submit" in place of broker
+    server   the socket of a "broker --listen", or httpgate's or NATS's URL
+    key      httpgate's, if not $PROOFGATE_KEY
+    share    use one broker for all of this user's processes on this host that
+             have the same settings for it
     options  more arguments for broker or relay, such as ["--all-errors"]
     bin_dir  where lexgate is, if not on PATH
     """
 
-    _pipeline: Pipeline | None = None
-    _retired: Sequence[Pipeline] = ()  # still finishing other callers' jobs
+    _pipeline: Channel | None = None
+    _retired: Sequence[Channel] = ()  # still finishing other callers' jobs
     _closed = False
 
     def __init__(
@@ -100,7 +110,7 @@ class Verifier:
         project: PathName | None = None, workers: int | None = None,
         timeout: float | None = None, memory: float | None = None,
         ledger: PathName | None = None, pin: str | None = None,
-        server: str | None = None, options: Sequence[str] = (),
+        server: PathName | None = None, options: Sequence[str] = (),
         bin_dir: PathName | None = None,
         lean_options: Mapping[str, object] | None = None,
         project_options: bool = True, portable: bool = False,
@@ -108,7 +118,8 @@ class Verifier:
         assume: Iterable[str] | None = None, holes: _task.Holes | None = None,
         goal: _task.Goal | None = None, report: bool | None = None,
         time: float | None = None, heartbeats: int | None = None,
-        self_stated: bool = False, file: bool = False,
+        self_stated: bool = False, file: bool = False, share: bool = False,
+        key: str | None = None,
     ) -> None:
         if form not in FORMS:
             raise ValueError(f"form must be one of {FORMS}, not {form!r}")
@@ -116,31 +127,49 @@ class Verifier:
             raise TypeError("options must be a list, not one string")
         if not isinstance(policy, str) or "/" in policy:
             policy = os.path.abspath(policy)
+        self._form = form
         self._task = _task.keywords({
             "targets": targets, "assume": assume, "holes": holes, "goal": goal,
-            "report": report, "time": time, "heartbeats": heartbeats,
-            "memory": None if server is None else memory})
-        local: dict[str, object] = {
-            "project": _absolute(project), "workers": _amount(workers),
-            "time": _amount(timeout), "ledger": _absolute(ledger),
-            "memory": _amount(memory) if server is None else None}
-        lean = _lean_arguments(lean_options, project_options, portable)
-        if server is not None and (
-                lean or any(v is not None for v in local.values())):
-            raise ValueError("with a server, project, Lean's options, engine,"
-                             " workers, timeout and ledger are for"
-                             ' "relay serve" to choose')
-        flags = dict(local, pin=pin, server=server)
-        self._form = form
-        self._bin_dir = _absolute(bin_dir)
-        self._gate = ["lexgate", f"--policy={policy}"]
-        self._gate += ["--self-stated"] if self_stated else []
-        self._judge = (["broker", "--framed"] if server is None
-                       else ["relay", "submit"])
-        self._judge += ["--code", "--file"] if file else ["--code"]
-        self._judge += [f"--{name}={value}" for name, value in flags.items()
-                        if value is not None]
-        self._judge += [*lean, *map(_word, options)]
+            "report": report, "time": time, "heartbeats": heartbeats})
+        kind = None if server is None else kind_of(server)
+        pool = _flags(project=_absolute(project), workers=_amount(workers),
+                      ledger=_absolute(ledger))
+        pool += _lean_arguments(lean_options, project_options, portable)
+        limits = {"time": _amount(timeout), "memory": _amount(memory)}
+        words = list(map(_word, options))
+        if kind is not None and pool:
+            raise ValueError("project, Lean's options, engine, workers and"
+                             " ledger are for the server to choose")
+        if kind in ("http", "nats"):  # these take limits only from a job
+            self._task = {**_task.keywords(limits), **self._task}
+        # httpgate may take a job with no statement as self-stated, unasked.
+        self._no_statement = "" if kind == "http" and not self_stated else None
+        self._route: Commands | Endpoint
+        if kind == "http":
+            if words or "/" in policy:
+                raise ValueError("over HTTP there are no options, and a policy"
+                                 " is the name of httpgate's")
+            key = (key or os.environ.get("PROOFGATE_KEY") or "").strip()
+            self._route = Endpoint(str(server), key, file, policy, pin)
+            self._route.check()
+            return
+        if key is not None:
+            raise ValueError("key is for a server over HTTP")
+        gate = ["lexgate", f"--policy={policy}"]
+        gate += ["--self-stated"] if self_stated else []
+        judge = (["relay", "submit", f"--server={server}"] if kind == "nats"
+                 else ["broker", "--framed"])
+        judge += ["--code", *(["--file"] if file else []), *_flags(pin=pin)]
+        if kind != "nats":
+            pool += _flags(connect=_absolute(server), **limits)
+        if share and kind is None:
+            judge += [word for word in words if word in CLIENT_OPTIONS]
+            pool += [word for word in words if word not in CLIENT_OPTIONS]
+            self._route = Commands(_absolute(bin_dir), gate, judge, pool,
+                                   local=project is None or bool(words))
+        else:
+            self._route = Commands(
+                _absolute(bin_dir), gate, [*judge, *pool, *words])
 
     def verify(
         self, statement: str | None, completion: Completion, *,
@@ -178,7 +207,7 @@ class Verifier:
         try:
             return future.result()
         finally:
-            future.cancel()  # after an interrupt, send no more of it
+            future.cancel()  # after an interrupt, drop its jobs
 
     async def verify_async(
         self, statement: str | None, completion: Completion, *,
@@ -201,7 +230,7 @@ class Verifier:
         metas: Iterable[object] | None = None,
         tasks: Iterable[Mapping[str, Any] | None] | None = None, **task: Any,
     ) -> list[Verdict]:
-        """As verify_batch().  Cancelling it drops the jobs not yet sent."""
+        """As verify_batch().  Cancelling it drops its jobs."""
         return await asyncio.wrap_future(self._submit(
             task, statements=statements, completions=completions,
             headers=headers, answers=answers, ids=ids, problem_ids=problem_ids,
@@ -218,10 +247,14 @@ class Verifier:
                 **columns: Iterable[Any] | None) -> Future[list[Verdict]]:
         """The columns are in the order of encode()'s arguments."""
         defaults = {**self._task, **_task.keywords(task)}
-        jobs = [_jobs.encode(self._form, statement, completion, header, answer,
-                             id, problem_id, meta, _task.merge(defaults, own))
-                for statement, completion, header, answer, id, problem_id,
-                meta, own in rows(**columns)]
+        jobs = []
+        for (statement, completion, header, answer, id, problem_id, meta,
+             own) in rows(**columns):
+            if not isinstance(statement, str) and _jobs.is_blank(statement):
+                statement = self._no_statement
+            jobs.append(_jobs.encode(
+                self._form, statement, completion, header, answer, id,
+                problem_id, meta, _task.merge(defaults, own)))
         if not jobs:
             nothing: Future[list[Verdict]] = Future()
             nothing.set_result([])
@@ -229,19 +262,18 @@ class Verifier:
         with LOCK:
             return self._start().submit(jobs)
 
-    def _start(self) -> Pipeline:
+    def _start(self) -> Channel:
         with LOCK:
             if self._closed:
-                raise VerifierError("the verifier was closed")
+                raise VerifierError(CLOSED)
             if self._pipeline is None or not self._pipeline.taking_work:
                 self._retired = [p for p in self._pipelines() if p.running]
-                folder = find_programs(self._bin_dir)
-                self._pipeline = Pipeline(*(
-                    [str(folder / program), *arguments]
-                    for program, *arguments in (self._gate, self._judge)))
+                self._pipeline = (
+                    Remote(self._route) if isinstance(self._route, Endpoint)
+                    else self._route.start())
             return self._pipeline
 
-    def _pipelines(self) -> list[Pipeline]:
+    def _pipelines(self) -> list[Channel]:
         current = [] if self._pipeline is None else [self._pipeline]
         return [*self._retired, *current]
 
@@ -271,7 +303,8 @@ _shared: dict[str, Verifier] = {}
 
 
 def shared(**settings: Any) -> Verifier:
-    """This process's one Verifier with these settings."""
+    """This process's one Verifier with these settings, for a trainer."""
+    settings = {"share": True, **settings}
     key = repr(sorted(settings.items()))
     with LOCK:
         if key not in _shared:

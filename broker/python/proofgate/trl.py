@@ -32,6 +32,8 @@ class ProofReward:
     Columns "header", "answer" and "proofgate", a row's own task options, are
     used if they exist.  For an async reward function, give the trainer the
     method score_async.
+
+    Unless share=False, a host's ranks share one pool of workers.
     """
 
     def __init__(self, verifier: Verifier | None = None, *,
@@ -40,6 +42,7 @@ class ProofReward:
             raise TypeError("give a verifier or its settings, not both")
         self._task = {} if verifier is None else _task.keywords(settings)
         self.__name__ = "proofgate"  # in the trainer's logs
+        settings.setdefault("share", True)
         self.verifier = verifier or Verifier(**settings)
         self.statement_column = statement_column
         self.last_verdicts: list[Verdict] = []

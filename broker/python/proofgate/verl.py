@@ -3,14 +3,15 @@
     reward.custom_reward_function.path=pkg://proofgate.verl
     reward.custom_reward_function.name=compute_score_async
     +reward.custom_reward_function.reward_kwargs.project=/data/mathlib4
-    reward.num_workers=1
 
-A verl whose configuration has no section "reward" takes the first three
-without that prefix; verl 0.9 silently ignores them so spelt.
+A verl whose configuration has no section "reward" takes these without that
+prefix; verl 0.9 silently ignores them so spelt.
 
 reward_kwargs are statement_column and the arguments of Verifier, task options
 among them.  An item's own are in "proofgate" of its extra_info.  verl may load
 this file by its path, and more than once, so it keeps no state itself.
+
+Unless share is False, a host's reward workers share one pool.
 """
 
 from __future__ import annotations
