@@ -9,7 +9,7 @@ PYTHON=(/usr/bin/python3 -B -X dev -W error)
 # cases NAME: run a module or class of t/python/, which must have tests.
 cases() {
 	PYTHONPATH=$TOP/broker/python:$TOP/t/python XDG_RUNTIME_DIR=$BATS_TEST_TMPDIR \
-		run -0 timeout 300 "${PYTHON[@]}" -m unittest "$1"
+		run -0 timeout 300 "${PYTHON[@]}" -m unittest --failfast "$1"
 	assert_output --regexp 'Ran [1-9][0-9]* test'
 	refute_output --partial Warning
 }

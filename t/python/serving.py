@@ -83,7 +83,7 @@ class Socket(unittest.TestCase):
                 verifier.verify_async(STATEMENT, GOOD))
             await asyncio.sleep(0)
             doomed.cancel()
-            self.assertTrue(await other)
+            self.assertTrue(await asyncio.wait_for(other, 60))
         verifier = self.verifier()
         asyncio.run(main())
         self.assert_dropped()
