@@ -44,7 +44,9 @@ total(const struct client *c)
 static double
 seconds(void)
 {
-	return (double)MAX(1, now_ms() - started_at) / 1000;
+	int64_t ms = now_ms() - started_at;
+
+	return (double)MAX(1, ms) / 1000;
 }
 
 static void

@@ -24,8 +24,10 @@
 bool
 wait_a_while(struct review *r, int64_t ms)
 {
+	int64_t left = r->opt.deadline - now_ms();
+
 	if (!r->over)
-		ms = MAX(0, MIN(ms, r->opt.deadline - now_ms()));
+		ms = MAX(0, MIN(ms, left));
 	r->over = signals_wait((int)ms) != 0 || now_ms() >= r->opt.deadline;
 	return !r->over;
 }

@@ -38,7 +38,8 @@ LATER=(module public meta all coinductive grind_pattern omit include seal
 @test "it is still a keyword wherever a later release would read it so" {
 	local text
 	for text in $'\n' ' ' $'\n  ' ' theorem h : p := by try intro ' \
-		' theorem h : p := f (.coinductive) `coinductive '; do
+		' theorem h : p := f (.coinductive) `coinductive ' \
+		' theorem h : p := f (`coinductive) (x |>.coinductive) '; do
 		expect banned:coinductive "$GOOD${text}coinductive C : Prop"
 	done
 	expect banned:coinductive "${BY}exact coinductive"$'\ncoinductive C : Prop'
