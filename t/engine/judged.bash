@@ -30,7 +30,7 @@ as_labelled() {
 		jq -c --arg policy $policy 'select(.policy == $policy) | .meta = {expect, has}' "$1" |
 			lexgate -p $policy 2>/dev/null || true
 	done)
-	assert_equal "${#lines[@]}" "$(wc -l <"$1")"
+	assert_equal "$(wc -l <"$VERDICTS")" "$(wc -l <"$1")"
 	# shellcheck disable=SC2016
 	run -0 jq -c '. as $v |
 		select((.verdict | IN($v.meta.expect[]) | not) or . + .meta.has != .)' "$VERDICTS"
