@@ -65,9 +65,11 @@ mypy:
 	    --cache-dir build/mypy --no-error-summary $(TYPED)
 
 # Lean writes a module's .ilean with its C, which the engines are then built from.
+# What is compiled here is read with the "do" notation of the older releases.
 PORTABLE := $(wildcard prelude/Core/*.lean prelude/Core/*/*.lean prelude/Portable/*.lean)
 names: build/lean
 	$(MAKE) -s -f prelude/portable.mk LEAN_ROOT=$$(readlink -f build/lean) \
+	    LEANFLAGS=-Dbackward.do.legacy=true \
 	    OUT=build/engine $(PORTABLE:prelude/%.lean=build/engine/%.c)
 	lib/mk/names prelude build/engine
 endif

@@ -131,6 +131,7 @@ private def forgeries : List Item :=
   let chosen (level : Level) (kind yes : Expr) :=
     apply (.const `Bool.rec [level]) [.lam `b (named `Bool) kind .default, yes, yes, named `Bool.true]
   let two := Level.succ (.succ .zero)
+  let key := under keyRoot `a
   let huge := (List.range 16).foldl (fun (u : Level) _ => .max u u) .zero
   [ forged "an ill-typed proof" "kernel_recheck_failed" "False" #[thm `t `False proof],
     forged "an ill-typed lemma that was deferred" "kernel_recheck_failed" "True"
@@ -152,6 +153,10 @@ private def forgeries : List Item :=
     forged "a name declared twice" "kernel_recheck_failed" "True" #[thm `t `True proof, thm `t `True proof],
     forged "an undeclared constant" "audit_incomplete" "True" #[thm `t `True (named `nowhere)],
     forged "a loose variable" "audit_incomplete" "True" #[thm `t `True (.bvar 0)],
+    { name := "a cited key", expected := ["answer_mismatch"], task := { holes := .find, assume := ["l"] }
+      header := "axiom l : True", pieces := #[{ text := "def a : Nat := 1", role := .hole }] ++ claiming "t : True"
+      offer := .forged (deferred := false) #[thm `t `True proof, .defining { name := `a, levelParams := [], type := nat } (named key),
+        { kernel := .inductDecl [] 0 [{ name := `l, type, ctors := [{ name := key, type := .const `sorryAx [.zero] }] }] false }] },
     { name := "a cut certificate", expected := ["audit_incomplete"], pieces := claiming "t : True", offer := .raw "v 0" },
     forged "a huge level" "kernel_bug_shape" "True"
       #[thm `t `True (.letE `x (.sort (.succ huge)) (.sort huge) proof false)],

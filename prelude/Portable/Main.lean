@@ -54,7 +54,7 @@ def launched (session : IO.Ref Session) (task imports : String) : IO UInt32 := d
   let answer ← loadOnly imports (task != "--prover") false session
   let channel ← confinedChannel
   if task == "--canary" then
-    channel.send (← if answer == "ready" then loadOnly imports true true session else pure answer)
+    if answer == "ready" then channel.send (← loadOnly imports true true session) else channel.send answer
     return 0
   if answer != "ready" then throw (IO.userError answer)
   channel.send "{\"ready\":true}\n\n"

@@ -81,6 +81,7 @@ $CLAIM Nat.mul_pos h h"
 	run -0 judged open < <(
 		reported private 'private theorem t : True := trivial'
 		reported denial 'theorem t.disproof : True := trivial' | jq -c '.proofgate.goal = "disprove"'
+		reported defined 'def t.disproof : True := trivial' | jq -c '.proofgate.goal = "either"'
 		job assumed $'theorem l : 1 = 2 := sorry\ntheorem t : 2 = 1 := sorry' \
 			$'theorem l : 1 = 2 := sorry\ntheorem t : 2 = 1 := l.symm' |
 			jq -c '.proofgate = {report: true, assume: ["l"]}'
@@ -88,6 +89,7 @@ $CLAIM Nat.mul_pos h h"
 	)
 	assert_equal "$(standing private)" '1 t error'
 	assert_equal "$(standing denial)" '1 t.disproof error'
+	assert_equal "$(standing defined)" '1 t.disproof error'
 	assert_equal "$(standing assumed)" '2 t proved'
 	assert_equal "$(standing unnamed)" '1 example proved'
 	assert_equal "$(said unnamed)" ''

@@ -1,4 +1,4 @@
-"""The task options of proofgate-problem(7), as a job's object "proofgate"."""
+"""The task options of proofgate-task(7), as a job's object "proofgate"."""
 
 from __future__ import annotations
 

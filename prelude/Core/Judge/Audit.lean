@@ -57,7 +57,7 @@ def openCase (lacks : Shapes.Lacks) (problem : Problem) (case : Case) : Except R
     | none => found
   if fillings.any (·.uses.contains Inline.stray) then
     refuse "answer_mismatch" "an answer uses a variable that the expected answer does not"
-  if problem.namesKey decls then refuse "answer_mismatch" "the proof refers to the expected answer"
+  if problem.namesKey adopted then refuse "answer_mismatch" "the proof refers to the expected answer"
   let own ← (problem.own ++ case.evidence).foldlM Table.add {}
   let renamed := Renamed.of own (.str `_proofgate.candidate case.nonce) (adopted ++ fillings)
   return (decls, renamed, ← renamed.decls.foldlM Table.add own)

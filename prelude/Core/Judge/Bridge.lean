@@ -55,12 +55,15 @@ def bridge (renamed : Renamed) (table : Table) (target : Target) : Except Refusa
 /-- The name of the claim that a target is false. -/
 def disproofName : Name := `_proofgate.disproof
 
+/-- What the candidate must call its disproof. -/
+def disproofOf (target : Target) : Name := .str (shown target.val.name) "disproof"
+
 /--
 The negation of a target's whole type, proved by the candidate's `NAME.disproof`
 if it has one. To fail in any universes is to fail, so the candidate chooses them.
 -/
 def disproof? (renamed : Renamed) (target : Target) : Option (Decl × ConstantVal) := do
-  let decl ← renamed.decls.find? fun decl => shown (renamed.original decl.name) == .str (shown target.val.name) "disproof"
+  let decl ← renamed.decls.find? fun decl => shown (renamed.original decl.name) == disproofOf target
   let .thmDecl val := decl.kernel | none
   let theirs := val.toConstantVal
   let denied := match theirs.type with | .app _ claim | .forallE _ claim _ _ => claim | other => other

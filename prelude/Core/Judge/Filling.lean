@@ -31,10 +31,14 @@ private def once (e : Expr) (scan : Unit → ScanM Unit) : ScanM Unit := do
 /-- Notes a constant. -/
 private def note (name : Name) : ScanM Unit := modify fun (seen, found) => (seen, union found #[name])
 
-/-- Whether Lean has code for a constant. That of a `partial` definition is under another name. -/
+/--
+Whether Lean has code for a constant. That of a `partial` definition is under another
+name. Code that takes `Nonempty` does not count: by never ending, it can promise anything.
+-/
 private def hasCode (env : Environment) (info : ConstantInfo) : Bool :=
-  (IR.findEnvDecl env info.name).isSome ||
-    ((KernelEnv.of env).at? info.name matches some (.opaqueInfo _)) && !isNoncomputable env info.name
+  let isOpaque := (KernelEnv.of env).at? info.name matches some (.opaqueInfo _)
+  !info.type.getUsedConstants.contains `Nonempty &&
+    ((IR.findEnvDecl env info.name).isSome || isOpaque && !isNoncomputable env info.name)
 
 /--
 Notes each axiom that running `e` would need; types and proofs do not run.

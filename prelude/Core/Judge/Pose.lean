@@ -113,7 +113,7 @@ private def withMarker (setting : Setting) : IO Command.State := do
   let declare (modifier : String) := Progress.run { state := setting.header } { elaborate := setting.elaborate } <|
     inputOf s!"{modifier}def _root_.{Inline.marker}.\{proofgate_u} \{α : Sort proofgate_u} (a : α) : α := a"
   let first ← declare "public "
-  return (← if first.failed then declare "" else pure first).state
+  if first.failed then return (← declare "").state else return first.state
 
 /-- Why a problem does not fit its options, if it does not. -/
 private def Problem.misfit? (problem : Problem) : Option String := Id.run do
@@ -141,8 +141,8 @@ private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Fai
   let fail {α} (text : String) (place suspect : Option Nat) : ExceptT Failure IO α :=
     throw { notes := #[{ text, pos := ⟨((place >>= (pieces[·]?)).map (·.line)).getD 1, 0⟩ }], suspect }
   let mut problem := setting.blank
-  let mut progress : Progress :=
-    { state := ← if pieces.any (·.hasAnswers) then withMarker setting else pure setting.header }
+  let mut progress : Progress := { state := setting.header }
+  if pieces.any (·.hasAnswers) then progress := { state := ← withMarker setting }
   let mut keyed : Array Piece := #[]
   let mut places : Array (Name × Nat) := #[] -- the piece that each target and hole came from
   let mut suspect : Option Nat := none

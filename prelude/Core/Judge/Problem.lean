@@ -79,10 +79,14 @@ def Problem.hideKeys (problem : Problem) : Problem :=
     targets := problem.holes.map ({ val := ·, isTheorem := false, isUnique := false, isHole := true }) ++ problem.targets
     holes := #[], sought := problem.holes }
 
-/-- Whether a certificate uses, and does not declare, a hidden key or a part that Lean split off one. -/
+/--
+Whether a certificate uses, and does not declare, a hidden key or a part that Lean
+split off one. Ask this after all that drops declarations from the certificate.
+-/
 def Problem.namesKey (problem : Problem) (decls : Array Decl) : Bool :=
-  let isHidden (name : Name) := (`_proofgate).isPrefixOf name ||
-    problem.sought.any (·.name.isPrefixOf name) && problem.own.any (·.names.contains name)
+  let isShared (name : Name) := (lastPart name).startsWith "match_" || problem.assumed.contains name
+  let isHidden (name : Name) := keyRoot.isPrefixOf name ||
+    problem.sought.any (·.name.isPrefixOf name) && problem.own.any (·.names.contains name) && !isShared name
   !problem.sought.isEmpty && decls.any fun decl =>
     decl.uses.any fun name => isHidden name && !decls.any (·.names.contains name)
 

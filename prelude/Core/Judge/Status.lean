@@ -66,6 +66,7 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
         if status matches .proved then
           (status, env) ← statusOf lacks world renamed env claim
           if status matches .admitted then status := .error
+      if problem.task.mayDeny && claims.isEmpty && problem.targets.any (disproofOf · == shown name) then status := .error
       if problem.assumed.contains theirs && !refused then status := .admitted
       else unless status matches .proved do blame theirs
     found := found.push status
