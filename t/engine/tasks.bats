@@ -115,5 +115,6 @@ more accept'
 	assert_equal "$(jq -c "$members" again)" "$(jq -c "$members" first)"
 	run -0 reverify -j1 db
 	assert_equal "$(sqlite3 db "SELECT group_concat(verdict) FROM (SELECT verdict FROM verdict WHERE recheck ORDER BY job)")" accept,reject,accept
-	broker -k -j1 --heartbeats 70000 -l db <plans | jq -se 'any(.cached) | not'
+	broker -j1 --heartbeats 1 -l capped <plans >first
+	broker -j1 --heartbeats 70000 -l capped <plans | jq -se 'length == 3 and (any(.cached) | not)'
 }
