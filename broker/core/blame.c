@@ -175,7 +175,7 @@ blame_engine(struct import_set *s, struct outcome *o)
 			say("%s: %s", s->name, text.data);
 		s->reported = true;
 		outcome_fail(
-		    o, "infrastructure", FAULT_LOADING, "limit", text.data);
+		    o, "infrastructure", FAULT_FAILING, "limit", text.data);
 	}
 	buf_free(&text);
 	return !stopping();

@@ -30,7 +30,10 @@ struct check {
 	size_t next;	     /* no item before this is in the present round */
 	struct batch *batch; /* that round */
 	bool second;
-	size_t bytes; /* of all the items' texts */
+	bool import_died;  /* an engine did, as it loaded some snippet's imports
+			    */
+	bool reached_lean; /* some snippet did */
+	size_t bytes;	   /* of all the items' texts */
 };
 
 /* There is no batch if no snippet wants a round. */
@@ -77,12 +80,30 @@ next_item(struct check *c)
 	return NULL;
 }
 
-/* A snippet's own imports can kill an engine, and must not fail its batch. */
+/*
+ * A snippet's own imports can kill an engine as it loads them.  That fails the
+ * request only if nothing else in it shows that Lean works; see check_step().
+ */
 static bool
 blames_verifier(const struct verdict *v)
 {
 	return verdict_has_reason(v, "infrastructure") &&
 	    !json_streq(v->fault, FAULT_LOADING);
+}
+
+/* Did an engine load its imports and run it? */
+static bool
+has_reached_lean(const struct verdict *v)
+{
+	const struct json *message;
+
+	if (json_streq(v->fault, FAULT_LOADING) ||
+	    json_streq(v->fault, FAULT_IMPORTS))
+		return false;
+	JSON_FOREACH(message, v->messages)
+		if (!json_streq(json_get(message, "source"), "gate"))
+			return true;
+	return v->kind == VERDICT_ACCEPT;
 }
 
 static void
@@ -103,6 +124,8 @@ take(struct check *c, const struct job *job, bool brief)
 	read_verdict(&run, &run_doc, &job->verdict);
 	if (item == NULL || blames_verifier(&run))
 		return -1;
+	c->import_died |= json_streq(run.fault, FAULT_LOADING);
+	c->reached_lean |= has_reached_lean(&run);
 	if (c->second)
 		read_verdict(&first, &first_doc, &item->text);
 	else
@@ -153,6 +176,8 @@ check_step(struct check *c, struct buf *reply, bool brief)
 		c->second = true;
 		start_round(c);
 	}
+	if (c->import_died && !c->reached_lean)
+		return CHECK_BROKEN;
 	put_reply(c, reply);
 	return CHECK_DONE;
 }

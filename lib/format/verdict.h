@@ -26,6 +26,7 @@ enum verdict_kind {
 #define FAULT_LINE "line"
 #define FAULT_IMPORTS "imports"
 #define FAULT_LOADING "loading"
+#define FAULT_FAILING "failing"
 #define FAULT_LOST "lost"
 #define FAULT_CANCELLED "cancelled"
 #define FAULT_ABANDONED "abandoned"

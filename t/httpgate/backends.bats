@@ -30,3 +30,13 @@ load httpgate
 	check 'snippet("b")'
 	assert_statuses 'b valid'
 }
+
+@test "a shared engine that keeps failing is a 503, whatever else was judged" {
+	background broker --listen pool.sock "${SCRIPTED[@]}" -j1 --tries 2 2>/dev/null
+	eventually test -S pool.sock
+	launch --connect pool.sock
+	run -0 post /api/check < <(json '{snippets: [snippet("a"),
+		{id: "b", code: "import Script.NoFork\n\(code(""))"},
+		{id: "c", code: "import Script.BadCanary\n\(code(""))"}]}')
+	assert_refusal 503 'verifier failed'
+}

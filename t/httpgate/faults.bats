@@ -112,3 +112,17 @@ load httpgate
 	eventually is_gone "$server"
 	eventually is_gone "$broker"
 }
+
+@test "imports that fail the verifier are a 503, unless a snippet's own alone" {
+	serve --tries 2
+	dies='{id: "dies", code: "import Script.Dies\n\(code(""))"}'
+	for snippets in "$dies, {id: \"empty\", code: \"\"}" \
+		"$dies"' + {statement: "import Script.Dies\ntheorem t : True := sorry"}'; do
+		run -0 post /api/check < <(json "{snippets: [$snippets]}")
+		assert_refusal 503 'verifier failed'
+	done
+	check "$dies"', snippet("wrong"; "error")'
+	assert_statuses 'dies server_error' 'wrong lean_error'
+	check '{id: "missing", code: "import Script.Missing\n\(code(""))"}'
+	assert_statuses 'missing lean_error'
+}
