@@ -33,7 +33,7 @@ blame_strike(struct import_set *s, int64_t since, const char *why)
 {
 	struct buf text = { 0 };
 
-	if (s->config->listen == NULL || s->is_probe)
+	if (!s->config->keep_going || s->is_probe)
 		strike(since, why);
 	else if (strikes_out(&s->strikes, since, why)) {
 		buf_puts(&text, why); /* which may lie in s->why */
@@ -168,7 +168,7 @@ blame_engine(struct import_set *s, struct outcome *o)
 
 	buf_printf(&text, "the engine keeps failing: %s%s", kind_of_failure(s),
 	    buf_str(&s->why));
-	if (s->config->listen == NULL)
+	if (!s->config->keep_going)
 		stop(EXIT_MACHINE, "%s: %s", s->name, text.data);
 	else {
 		if (!s->reported)

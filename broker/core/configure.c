@@ -63,6 +63,8 @@ add_options(struct cli *cli, struct config *c, struct list *passed)
 		    .min = 1, .max = CLIENTS_MAX },
 		{ "idle-exit", 0, "SECONDS", "exit after so long with none",
 		    .number = &c->idle_exit, .min = 1, .max = 365 * DAY },
+		{ "keep-going", 0, NULL, "outlive imports that keep failing",
+		    .flag = &c->keep_going },
 		{ "connect", 0, "SOCKET", "have that server judge the plans",
 		    .text = &c->connect, .check = check_socket },
 		{ "status", 0, NULL, "print its state instead, and exit",
@@ -164,6 +166,7 @@ configure(struct config *c, int argc, char *argv[])
 	c->defines = (struct list){ 0 };
 	cli_parse(&cli, argc, argv);
 
+	c->keep_going |= c->listen != NULL;
 	c->print_pin |= c->print_settings;
 	if (c->no_reuse && c->ledger == NULL)
 		errx(EXIT_USAGE,

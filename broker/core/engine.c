@@ -128,7 +128,7 @@ refused(struct import_set *s, enum failure failure, const char *answer)
 static void
 bad_option(struct import_set *s, const char *answer)
 {
-	if (s->config->listen != NULL && !s->is_probe)
+	if (s->config->keep_going && !s->is_probe)
 		refused(s, FAILED_EXIT, answer);
 	else
 		stop_once(

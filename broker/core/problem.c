@@ -87,7 +87,7 @@ find(struct problem *wanted, const struct config *c)
 {
 	struct problem *p = RB_FIND(problem_tree, &problems, wanted);
 
-	if (p == NULL || p->cache != &invalid || c->listen == NULL ||
+	if (p == NULL || p->cache != &invalid || !c->keep_going ||
 	    now_ms() < p->tried_at + c->engine_idle * 1000)
 		return p;
 	forget(p);

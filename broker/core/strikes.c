@@ -75,7 +75,7 @@ strikes_job_ended(bool lost)
 	if (!lost)
 		of_run.count = 0;
 	/* In a server, all that were lost may be one client's. */
-	if (config->listen != NULL)
+	if (config->keep_going)
 		return;
 	for (n = 1; n <= sample && history != 0 && !stopping(); n++) {
 		losses += (int)(history >> (n - 1) & 1);

@@ -19,6 +19,7 @@ static TAILQ_HEAD(, job) running = TAILQ_HEAD_INITIALIZER(running);
 static struct child child;
 static struct json_doc doc;
 static bool relayed;
+static bool doubted;   /* a verdict has said that an engine keeps failing */
 static size_t count;   /* of running jobs */
 static size_t workers; /* 0 until broker has greeted us */
 static int64_t lines_sent;
@@ -29,6 +30,7 @@ broker_start(bool through_relay)
 	relayed = through_relay;
 	workers = relayed ? RELAY_WORKERS : 0;
 	lines_sent = 0;
+	doubted = false;
 	return child_start(&child, PROGRAM_BROKER);
 }
 
@@ -155,6 +157,7 @@ take_verdict(const char *line, size_t len)
 	verdict_read(&v, json_parse(&doc, text, len, JSON_WRAPPED));
 	if (v.kind == VERDICT_INVALID || json_streq(v.fault, FAULT_ABANDONED))
 		return -1;
+	doubted |= json_streq(v.fault, FAULT_FAILING);
 	job = find(relayed ? json_number(v.id, 1, INT64_MAX, 0) :
 			     strtoll(line, NULL, 10));
 	if (job == NULL)
@@ -191,6 +194,16 @@ broker_read(void)
 		    -1)
 			return -1;
 	return got == LINE_AGAIN ? 0 : -1;
+}
+
+/* Has it given up on some imports since this was last asked? */
+bool
+broker_take_doubt(void)
+{
+	bool was = doubted;
+
+	doubted = false;
+	return was;
 }
 
 /* Its status.  No job may be running. */

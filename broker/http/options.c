@@ -109,6 +109,8 @@ spell_broker(struct list *argv, const struct choices *c)
 	} else {
 		list_add(argv, own_file("bin", "broker"));
 		list_add(argv, "--framed");
+		if (c->connect == NULL)
+			list_add(argv, "--keep-going");
 	}
 	if (c->queue != NULL)
 		list_add(argv, format("--queue=%s", c->queue));

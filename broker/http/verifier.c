@@ -2,6 +2,9 @@
  * Keeping a broker running.  A new one is trusted with requests once it has
  * accepted a canary.  If the first never does, the set-up is wrong and httpgate
  * stops; any later one is replaced, after a pause.
+ *
+ * broker outlives imports that keep failing, which may be one client's or the
+ * ones that all use.  Another canary tells which, while requests go on.
  */
 
 #include <sys/param.h>
@@ -136,7 +139,9 @@ verifier_feed(bool short_of_memory)
 		if (broker_start(options->relayed) == -1)
 			go_down(NULL);
 	}
-	batches_feed(canary, short_of_memory);
+	if (health == HEALTH_UP && canary == NULL && broker_take_doubt())
+		start_canary();
+	batches_feed(health == HEALTH_UP ? NULL : canary, short_of_memory);
 	if (canary != NULL && batch_has_failed(canary))
 		go_down(buf_str(&canary->why));
 }

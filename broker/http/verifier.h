@@ -57,6 +57,7 @@ size_t broker_running(void);
 void broker_send(struct job *, const char *, size_t, int);
 void broker_cancel(struct job *);
 int broker_read(void);
+bool broker_take_doubt(void);
 int broker_end(void);
 
 /* batch.c */

@@ -52,6 +52,7 @@ struct config {
 	long long socket_mode;
 	long long clients;
 	long long idle_exit;
+	bool keep_going; /* outlive any one import set; --listen sets it too */
 	bool status;
 	bool fewer_threads; /* than were asked for, to fit ulimit */
 };

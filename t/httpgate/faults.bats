@@ -126,3 +126,25 @@ load httpgate
 	check '{id: "missing", code: "import Script.Missing\n\(code(""))"}'
 	assert_statuses 'missing lean_error'
 }
+
+@test "one client's imports do not stop the broker that all share" {
+	serve -j2 --tries 2
+	hold other /jobs 'job("other"; "sleep")'
+	eventually metric jobs 1
+	run -0 post /jobs < <(json 'job("a") |
+		(.statement, .proof) |= "import Script.BadCanary\n\(.)"')
+	assert_equal "$(jq -r .fault reply)" failing
+	check 'snippet("b")'
+	metric restarts_total 0
+	refute is_gone "$PID"
+}
+
+@test "a broker that goes on but can judge nothing is replaced" {
+	stand_in broker <<-'EOF'
+		"$REAL" "$@" | sed -u '3,$s/"verdict":"accept","reward":1,"reasons":\[/"fault":"failing","verdict":"error","reasons":["infrastructure"/'
+	EOF
+	serve
+	run -0 post /api/check < <(json '{snippets: [snippet("a")]}')
+	assert_refusal 503 'verifier failed'
+	eventually grep -q 'the canary failed' "$LOG"
+}
