@@ -114,7 +114,7 @@ read_verdict(struct verdict *v, struct json_doc *doc, const struct buf *text)
 
 /* -1 if the verifier has failed. */
 static int
-take(struct check *c, const struct job *job, bool brief)
+take(struct check *c, const struct job *job, size_t share)
 {
 	static struct json_doc first_doc, run_doc;
 	struct item *item = next_item(c);
@@ -136,7 +136,7 @@ take(struct check *c, const struct job *job, bool brief)
 		result_put(&text,
 		    &(struct result){ c->request, item->snippet,
 			c->second ? &first : &run, &run, item->added_lines,
-			brief });
+			c->bytes > share });
 	c->bytes += text.cap - item->text.cap;
 	buf_free(&item->text);
 	item->text = text;
@@ -156,16 +156,17 @@ put_reply(struct check *c, struct buf *reply)
 	buf_puts(reply, "]}\n");
 }
 
-/* Take the verdicts that have come.  After the last, append the reply. */
+/* Take the verdicts that have come.  After the last, append the reply.  Once
+ * its own results hold more than "share" bytes, the rest are brief. */
 enum check_state
-check_step(struct check *c, struct buf *reply, bool brief)
+check_step(struct check *c, struct buf *reply, size_t share)
 {
 	const struct job *job;
 
 	while (c->batch != NULL) {
 		for (; (job = batch_peek(c->batch)) != NULL;
 		     batch_drop(c->batch))
-			if (take(c, job, brief) == -1)
+			if (take(c, job, share) == -1)
 				return CHECK_BROKEN;
 		if (batch_has_failed(c->batch))
 			return CHECK_BROKEN;

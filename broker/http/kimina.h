@@ -58,7 +58,7 @@ enum check_state {
 struct check;
 
 struct check *check_start(const struct snippets *, const struct list *);
-enum check_state check_step(struct check *, struct buf *, bool);
+enum check_state check_step(struct check *, struct buf *, size_t);
 size_t check_size(const struct check *);
 void check_free(struct check *);
 

@@ -6,10 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "proc/loop.h"
 #include "metrics.h"
 #include "request.h"
 
 #define HELD_BASE (256 * MIB) /* all requests may hold this and four bodies */
+#define SHARE_MIN (4 * MIB)   /* for results, however small --max-body is */
 #define CHUNK (64 * KIB)      /* of a streamed reply, in hand */
 
 #define JSON "application/json"
@@ -25,6 +27,7 @@ struct route {
 static TAILQ_HEAD(, request) requests = TAILQ_HEAD_INITIALIZER(requests);
 static const struct options *options;
 static size_t in_hand, held;
+static size_t charged; /* the part of "held" that counts towards the cap */
 static bool refusing;
 
 void
@@ -52,10 +55,16 @@ body_max(void)
 	return (size_t)options->max_body * MIB;
 }
 
+static size_t
+memory_max(void)
+{
+	return HELD_BASE + 4 * body_max();
+}
+
 bool
 requests_short_of_memory(void)
 {
-	return held > HELD_BASE + 4 * body_max();
+	return charged > memory_max();
 }
 
 static void
@@ -244,6 +253,7 @@ request_add(struct request *r, const char *data, size_t len)
 	if (r->status == 0) {
 		buf_add(&r->body, data, len);
 		held += len;
+		charged += len;
 	}
 }
 
@@ -286,7 +296,7 @@ step_jobs(struct request *r)
 static void
 step_check(struct request *r)
 {
-	switch (check_step(r->check, &r->reply, requests_short_of_memory())) {
+	switch (check_step(r->check, &r->reply, MAX(body_max(), SHARE_MIN))) {
 	case CHECK_RUNNING:
 		break;
 	case CHECK_DONE:
@@ -308,21 +318,37 @@ size_of(const struct request *r)
 	    (r->check != NULL ? check_size(r->check) : 0);
 }
 
-/* Turn the verdicts that have come into replies. */
+/* Would so many requests of this size be too much? */
+static bool
+is_large(const struct request *r)
+{
+	return size_of(r) > memory_max() / (size_t)options->max_requests;
+}
+
+/*
+ * Turn the verdicts that have come into replies.  No request is charged more
+ * than half of the cap, so one alone never has others refused.  When several
+ * fill it, the large requests of snippets grow one at a time, the oldest first.
+ */
 void
 requests_step(void)
 {
 	struct request *r;
-	size_t sum = 0;
+	bool was_short = requests_short_of_memory(), turn_taken = false;
 
+	held = charged = 0;
 	TAILQ_FOREACH(r, &requests, link) {
 		if (r->batch != NULL)
 			step_jobs(r);
-		else if (r->check != NULL)
+		else if (r->check != NULL && !(turn_taken && is_large(r))) {
 			step_check(r);
-		sum += size_of(r);
+			turn_taken |= was_short && r->check != NULL;
+		}
+		held += size_of(r);
+		charged += MIN(size_of(r), memory_max() / 2);
 	}
-	held = sum;
+	if (was_short && !requests_short_of_memory())
+		loop_wake(0); /* for those that were passed over */
 }
 
 /* Is there some of the reply to read, or its end? */

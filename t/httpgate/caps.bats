@@ -61,3 +61,11 @@ dial() {
 	assert_regex "$(timeout 60 cat <&"$LINE")" 'code="200"} 2'
 	ends "$PID" 0
 }
+
+@test "a request that prints much loses its own messages, and no other's" {
+	body=$(json '{snippets: [range(4) | snippet(tostring; "warn=600000")]}')
+	assert_equal "$(post /api/check <<<"$body")" 200
+	assert_equal "$(results '.response | has("messages")' | uniq)" $'true\nfalse'
+	check 'snippet("other"; "warn=10")'
+	assert_equal "$(results '.response | has("messages")')" true
+}
