@@ -170,8 +170,15 @@ class Http(Socket):
                  for i in range(12)]
         verdicts = self.verifier().verify_batch([STATEMENT] * 12, texts)
         self.assertEqual([v.reward for v in verdicts], [1, 0] * 6)
+
+    def test_a_candidate_larger_than_a_request(self):
+        jobs = [STATEMENT] * 2, [GOOD, script(note="x" * 2_000_000)]
+        good, long = self.verifier().verify_batch(*jobs, metas=[1, 2])
+        self.assertTrue(good)
+        self.assertEqual((long.verdict, long.reward, long.reasons, long.meta),
+                         ("reject", 0, ["too_large"], 2))
         with self.assertRaisesRegex(VerifierError, "413"):
-            self.verifier().verify(STATEMENT, "x" * 2_000_000)
+            self.verifier().verify(STATEMENT, GOOD, meta="x" * 2_000_000)
 
     def test_more_calls_than_connections(self):
         async def main(verifier):

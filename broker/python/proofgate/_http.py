@@ -20,7 +20,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from proofgate._batch import CLOSED, Batch, Channel
-from proofgate._jobs import Job
+from proofgate._jobs import Job, without_candidate
 from proofgate._processes import LOCK
 from proofgate._verdict import Verdict, VerifierError
 
@@ -81,6 +81,14 @@ def _detail(response: http.client.HTTPResponse) -> str:
     with contextlib.suppress(ValueError, LookupError, TypeError):
         return str(json.loads(response.read(4096))["detail"])
     return response.reason
+
+
+def _call_too_large(members: dict[str, Any]) -> None:
+    """Mend the verdict of a job that was sent without its candidate."""
+    if members["reasons"] == ["no_code"]:
+        members["reasons"] = ["too_large"]
+        members["messages"][0]["data"] = (
+            "the candidate is longer than the server takes in one request")
 
 
 class Remote(Channel):
@@ -176,24 +184,32 @@ class Remote(Channel):
 
     def _deliver(self, request: Request,
                  lines: Sequence[tuple[int, bytes]]) -> None:
-        """Wait for a full queue, and halve a body that is too large."""
-        began = time.monotonic()
+        """Wait for a full queue, and halve a body that is too large.
+
+        A job that is too large by itself goes again without its candidate, so
+        that the server still rules on its problem and gives its labels.
+        """
+        began, emptied = time.monotonic(), False
         while not request.dropped.is_set():
-            status, detail = self._post(request, lines)
+            status, detail = self._post(request, lines, emptied)
             if status == 200:
                 return
             if status == 413 and len(lines) > 1:
                 self._deliver(request, lines[:len(lines) // 2])
                 self._deliver(request, lines[len(lines) // 2:])
                 return
+            if status == 413 and not emptied:
+                lines = [(at, without_candidate(line)) for at, line in lines]
+                emptied = True
+                continue
             waited = time.monotonic() - max(began, self._last_verdict)
             if status != 429 or waited > PATIENCE:
                 hint = "; give key=, or set PROOFGATE_KEY" * (status == 401)
                 raise VerifierError(f"{status} {detail}{hint}")
             request.dropped.wait(PAUSE)
 
-    def _post(self, request: Request,
-              lines: Sequence[tuple[int, bytes]]) -> tuple[int, str]:
+    def _post(self, request: Request, lines: Sequence[tuple[int, bytes]],
+              emptied: bool) -> tuple[int, str]:
         endpoint, url = self._endpoint, urlsplit(self._endpoint.url)
         kind = (http.client.HTTPSConnection if url.scheme == "https"
                 else http.client.HTTPConnection)
@@ -219,16 +235,20 @@ class Remote(Channel):
             if response.status != 200:
                 return response.status, _detail(response)
             for place, _ in lines:
-                self._receive(request.batch, place, response.readline())
+                self._receive(request.batch, place, response.readline(),
+                              emptied)
             response.read(1)  # to its end, or the server counts a hang-up
         return 200, ""
 
-    def _receive(self, batch: Batch, place: int, line: bytes) -> None:
+    def _receive(self, batch: Batch, place: int, line: bytes,
+                 emptied: bool) -> None:
         if not line.endswith(b"\n"):
             raise VerifierError("the reply was cut short; the server's"
                                 " standard error may say why")
         members = json.loads(line)
         self._check_terms(members)
+        if emptied:
+            _call_too_large(members)
         with LOCK:
             self._last_verdict = time.monotonic()
             self._take(batch, place, members)

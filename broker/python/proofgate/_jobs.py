@@ -115,3 +115,12 @@ def encode(form: str, statement: object, completion: Completion,
     line = json.dumps(job, ensure_ascii=False, skipkeys=True, default=_plain)
     # A lone surrogate becomes its JSON escape, for lexgate to rule on.
     return Job(_label("id", id), line[1:].encode("utf-8", "backslashreplace"))
+
+
+def without_candidate(line: bytes) -> bytes:
+    """A job's line, with null for its candidate."""
+    job = json.loads(line)
+    for form in job.keys() & {"completion", "proof", "continuation"}:
+        job[form] = None
+    text = json.dumps(job, ensure_ascii=False)
+    return text.encode("utf-8", "backslashreplace") + b"\n"
