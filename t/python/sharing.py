@@ -73,6 +73,17 @@ class Sharing(unittest.TestCase):
         return self.enterContext(
             trl.ProofReward(**{**SETTINGS, **more}).verifier)
 
+    def test_it_is_not_bound_to_the_first_ranks_cores(self):
+        cores = os.sched_getaffinity(0)
+        if len(cores) == 1:
+            self.skipTest("there is only one core")
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, {min(cores)})
+        self.assertTrue(self.verifier().verify(STATEMENT, GOOD))
+        (path,) = self.sockets()
+        self.assertLessEqual(cores, os.sched_getaffinity(server_of(path)))
+        self.assertEqual(os.sched_getaffinity(0), {min(cores)})
+
     def test_ranks_race_to_start_it_and_are_killed(self):
         ranks = [self.rank(kind) for kind in ("trl", "verl") * 2]
         for rank in ranks:

@@ -92,6 +92,20 @@ def _locked(path: Path) -> Iterator[None]:
         yield
 
 
+@contextlib.contextmanager
+def _on_every_core() -> Iterator[None]:
+    """Unbind this thread, and so its children, within its control group."""
+    own = os.sched_getaffinity(0)
+    every = own.union(range(os.sysconf("SC_NPROCESSORS_CONF")))
+    with contextlib.suppress(OSError):
+        os.sched_setaffinity(0, every)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(OSError):
+            os.sched_setaffinity(0, own)
+
+
 class Pool:
     """Those with the same program, arguments and surroundings are one.
 
@@ -116,7 +130,8 @@ class Pool:
             path = _socket_path(f"{self._key()}.sock")
             with _locked(path.with_name("lock")):
                 if not _listens(path):
-                    self._start(path)
+                    with _on_every_core():  # it works for all the ranks
+                        self._start(path)
                 self.client_arguments = [f"--connect={path}"]
                 with contextlib.suppress(FileNotFoundError):
                     return fds.open(path.with_suffix(".log"))
