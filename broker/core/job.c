@@ -76,7 +76,8 @@ conclude(struct job *job, const struct plan *plan, enum verdict_kind kind,
 	c->repeats += job->request.repeats;
 	c->imports_loaded |= mark == MARK_LOADED;
 	c->imports_failed |= mark == MARK_FAILED && plan->refusal == NULL;
-	if (c->config->ledger != NULL)
+	/* A job that its submitter gave up is no sample, good or bad. */
+	if (c->config->ledger != NULL && !job->request.cancelled)
 		record_ask(job);
 	else
 		release(job);

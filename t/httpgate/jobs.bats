@@ -62,3 +62,16 @@ setup_file() {
 	assert_output 200
 	assert [ ! -s reply ]
 }
+
+@test "a ledger records nothing of a job that is cancelled" {
+	serve -j1 -l ledger
+	hold gone /jobs 'job("running", "waiting"; "sleep")'
+	eventually metric jobs 2
+	kill "$PID"
+	eventually metric jobs 0
+	run -0 post /jobs < <(json 'job("kept")')
+	kill "$GATE"
+	ends "$GATE" 0
+	assert_equal "$(sqlite3 ledger .dump | grep -c 'cancelled')" 0
+	assert_regex "$(sqlite3 ledger .dump)" kept
+}
