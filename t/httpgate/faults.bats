@@ -112,3 +112,39 @@ load httpgate
 	eventually is_gone "$server"
 	eventually is_gone "$broker"
 }
+
+@test "imports that fail the verifier are a 503, unless a snippet's own alone" {
+	serve --tries 2
+	dies='{id: "dies", code: "import Script.Dies\n\(code(""))"}'
+	for snippets in "$dies, {id: \"empty\", code: \"\"}" \
+		"$dies"' + {statement: "import Script.Dies\ntheorem t : True := sorry"}'; do
+		run -0 post /api/check < <(json "{snippets: [$snippets]}")
+		assert_refusal 503 'verifier failed'
+	done
+	check "$dies"', snippet("wrong"; "error")'
+	assert_statuses 'dies server_error' 'wrong lean_error'
+	check '{id: "missing", code: "import Script.Missing\n\(code(""))"}'
+	assert_statuses 'missing lean_error'
+}
+
+@test "one client's imports do not stop the broker that all share" {
+	serve -j2 --tries 2
+	hold other /jobs 'job("other"; "sleep")'
+	eventually metric jobs 1
+	run -0 post /jobs < <(json 'job("a") |
+		(.statement, .proof) |= "import Script.BadCanary\n\(.)"')
+	assert_equal "$(jq -r .fault reply)" failing
+	check 'snippet("b")'
+	metric restarts_total 0
+	refute is_gone "$PID"
+}
+
+@test "a broker that goes on but can judge nothing is replaced" {
+	stand_in broker <<-'EOF'
+		"$REAL" "$@" | sed -u '3,$s/"verdict":"accept","reward":1,"reasons":\[/"fault":"failing","verdict":"error","reasons":["infrastructure"/'
+	EOF
+	serve
+	run -0 post /api/check < <(json '{snippets: [snippet("a")]}')
+	assert_refusal 503 'verifier failed'
+	eventually grep -q 'the canary failed' "$LOG"
+}
