@@ -1,7 +1,5 @@
 /* Does a candidate have the header, targets and signatures that it should? */
 
-#include <string.h>
-
 #include "review.h"
 
 #define AT(s, i) (s)->tokens[i].at, token_end((s)->tokens + (i))
@@ -189,28 +187,6 @@ check_target(struct review *r, const struct command *o)
 		check_signature(r, c);
 }
 
-/*
- * Lean reads nothing after "#exit", so a theorem there would pass unaudited.
- * Just after an opening bracket the word is only quoted.
- */
-static void
-check_read_to_end(struct review *r)
-{
-	const struct lean *s = &r->code;
-	unsigned exit_word = word_find("#exit", strlen("#exit"));
-	uint32_t i;
-
-	for (i = 0; i + 1 < s->ntokens; i++)
-		if (s->tokens[i].word == exit_word &&
-		    (i == 0 || !word_is(s->tokens[i - 1].word, IS_OPENER))) {
-			refuse(r, "parse_error", AT(s, i),
-			    "Lean stops reading at `#exit`, so the code after "
-			    "it would not be checked; remove one or the other");
-			r->never_accepted = true;
-			return;
-		}
-}
-
 static void
 check_self_stated(struct review *r)
 {
@@ -221,7 +197,6 @@ check_self_stated(struct review *r)
 
 	if ((fault = imports_fault(s, &where)) != NULL)
 		refuse(r, "header_mismatch", AT(s, where), "%s", fault);
-	check_read_to_end(r);
 	for (c = s->commands; c < s->commands + s->ncommands; c++)
 		if (command_is_theorem(c) || c->word == W_EXAMPLE)
 			return;

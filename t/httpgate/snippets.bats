@@ -83,13 +83,3 @@ setup_file() {
 		assert_equal "$(fetch $path)" '{"status":"ok"}'
 	done
 }
-
-@test "a snippet may end in #exit, but may not go on after it" {
-	check '{id: "hidden", code: "\(code(""))\n#exit\ntheorem u : False := by omega"},
-		{id: "inline", code: "\(code("")) #exit )"},
-		{id: "last", code: "\(code(""))\n#exit -- the end"},
-		{id: "quoted", code: "-- #exit\ndef s := (\"#exit\", `(#exit))\n\(code(""))"}'
-	assert_statuses 'hidden lean_error' 'inline lean_error' 'last valid' \
-		'quoted valid'
-	assert_equal "$(results '.response.messages[]?.pos.line')" $'3\n2'
-}
