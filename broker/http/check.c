@@ -30,9 +30,8 @@ struct check {
 	size_t next;	     /* no item before this is in the present round */
 	struct batch *batch; /* that round */
 	bool second;
-	bool import_died;  /* an engine did, as it loaded some snippet's imports
-			    */
-	bool reached_lean; /* some snippet did */
+	bool import_died;  /* some snippet's imports killed an engine */
+	bool reached_lean; /* some snippet was run */
 	size_t bytes;	   /* of all the items' texts */
 };
 
@@ -156,8 +155,10 @@ put_reply(struct check *c, struct buf *reply)
 	buf_puts(reply, "]}\n");
 }
 
-/* Take the verdicts that have come.  After the last, append the reply.  Once
- * its own results hold more than "share" bytes, the rest are brief. */
+/*
+ * Take the verdicts that have come.  After the last, append the reply.  Once
+ * its own results hold more than "share" bytes, the rest are brief.
+ */
 enum check_state
 check_step(struct check *c, struct buf *reply, size_t share)
 {
