@@ -23,9 +23,9 @@ setup() {
 	assert [ "$VERSION" -ge 1 ]
 	for ((v = 1; v <= VERSION; v++)); do
 		install -m 644 "$FIXTURE-$v.sqlite" old
-		tally --export history old >history
-		jq -se 'all(.policy_hash or (.policy | not))' history
-		sed 's/,"policy_hash":"[^"]*"//' history | diff "$FIXTURE-$v.history.jsonl" -
+		tally --export history old >exported
+		jq -se 'all(.policy_hash or (.policy | not))' exported
+		sed 's/,"policy_hash":"[^"]*"//' exported | diff "$FIXTURE-$v.history.jsonl" -
 		tally --export jobs old | diff "$FIXTURE-$v.jobs.jsonl" -
 		assert_equal "$(found old 'lookup("cached")')" accept
 		run -0 reverify -j1 old
