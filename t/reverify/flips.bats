@@ -262,13 +262,17 @@ wordy() {
 	run -100 reverify
 }
 
-@test "every option of broker's is taken, but those for its ledger and output" {
+@test "every option of broker's is taken, but those for its ledger, output and serving" {
 	local option
 	for option in $(broker --help | grep -oE -- '--[a-z-]+' | sort -u); do
 		case $option in
 		--ledger | --no-reuse | --print-* | --exam | --framed)
 			run -100 reverify "$option" 1
 			assert_output --partial 'no use here'
+			;;
+		--listen | --socket-mode | --clients | --idle-exit | --keep-going | --connect | --status)
+			run -100 reverify "$option" 1
+			assert_output --partial 'unrecognized option'
 			;;
 		*)
 			run reverify "$option" 1 --help
