@@ -63,7 +63,7 @@ dial() {
 }
 
 @test "a request that prints much loses its own messages, and no other's" {
-	body=$(json '{snippets: [range(4) | snippet(tostring; "warn=600000")]}')
+	body=$(json '{snippets: [range(6) | snippet(tostring; "warn=600000")]}')
 	assert_equal "$(post /api/check <<<"$body")" 200
 	assert_equal "$(results '.response | has("messages")' | uniq)" $'true\nfalse'
 	check 'snippet("other"; "warn=10")'

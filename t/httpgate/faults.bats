@@ -141,7 +141,7 @@ load httpgate
 
 @test "a broker that goes on but can judge nothing is replaced" {
 	stand_in broker <<-'EOF'
-		"$REAL" "$@" | sed -u '3,$s/"verdict":"accept","reward":1,"reasons":\[/"fault":"failing","verdict":"error","reasons":["infrastructure"/'
+		"$REAL" "$@" | sed -u '1,2!s/"verdict":"accept","reward":1,"reasons":\[/"fault":"failing","verdict":"error","reasons":["infrastructure"/'
 	EOF
 	serve
 	run -0 post /api/check < <(json '{snippets: [snippet("a")]}')

@@ -337,6 +337,11 @@ the judge exited with status 125'
 		ask b eat=40
 	} | verify -m64
 	expect 0 'a accept' 'b accept'
+	{
+		ask a 'eat=40 pid'
+		ask b pid
+	} | verify -m64
+	assert_equal "$(processes lean)" 2
 }
 
 @test "a job that could run code shares its prover with no other" {
