@@ -131,20 +131,25 @@ def tactic(_):
         race(jobs, SLICE, project=folder)
 
 
+def compare_goals(ours, theirs):
+    """Positions must agree.  The REPL prints a goal as if nothing had been
+    declared or opened in the same request, so texts are only counted."""
+    pairs = []
+    for proof, found in ours.items():
+        if [s[:4] for s in found] != [s[:4] for s in theirs[proof]]:
+            raise SystemExit(f"the positions differ in\n{proof}")
+        pairs += zip(found, theirs[proof])
+    print(f"  ({len(pairs)} sorries at the same positions, "
+          f"{sum(a == b for a, b in pairs)} with the same text)")
+
+
 def sketches(jobs):
-    title("Sketches, with a report")
-    jobs = workloads.sketches(jobs)
-    sides = Pipeline(WORKERS, options=["--code"]), Peer(WORKERS)
-    race(jobs, WORKERS, sides=sides)
-    if Peer is not Repl:
-        return
-    ours, theirs = (side.sorries for side in sides)
-    for job in jobs:
-        if ours.get(job["proof"]) != theirs[job["proof"]]:
-            raise SystemExit(f"the goals differ in\n{job['proof']}\n"
-                             f"{ours.get(job['proof'])}\n"
-                             f"{theirs[job['proof']]}")
-    print(f"  (the same {sum(map(len, ours.values()))} goals and positions)")
+    for rounds in 1, 4:
+        title(f"Sketches with a report, {rounds} for each problem")
+        sides = Pipeline(WORKERS, options=["--code"]), Peer(WORKERS)
+        race(workloads.sketches(jobs[::rounds], rounds), WORKERS, sides=sides)
+        if Peer is Repl:
+            compare_goals(sides[0].sorries, sides[1].sorries)
 
 
 def change(jobs):

@@ -31,14 +31,16 @@ def stepwise(jobs):
     return usable
 
 
-def sketches(jobs):
-    """Proofs with a sorry for a fact in the middle, and for the last step."""
+def sketches(jobs, rounds):
+    """Proofs as they grow: each has a fact and its last step left as sorry,
+    and the last of a problem's rounds has every other step."""
     made = []
     for job, stem, steps in stepwise(jobs):
-        half = len(steps) // 2
-        made.append({**job, "proofgate": {"report": True}, "proof": "".join([
-            stem, *steps[:half], "\n  have _open : 1 ≤ 2 := sorry",
-            *steps[half:-1], "\n  sorry"])})
+        for n in range(1, rounds + 1):
+            done = steps[:(len(steps) - 1) * n // rounds]
+            fact = f"\n  have _open : 0 ≤ {n} := sorry"
+            made.append({**job, "proofgate": {"report": True},
+                         "proof": "".join([stem, fact, *done, "\n  sorry"])})
     return made
 
 
