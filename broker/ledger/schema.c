@@ -70,7 +70,18 @@ static const char *const steps[LEDGER_VERSION] = {
 "CREATE INDEX verdict_sample ON verdict (job, nth);\n"
 "CREATE INDEX verdict_work ON verdict (work) WHERE work IS NOT NULL;\n",
 
-"ALTER TABLE verdict ADD COLUMN details TEXT /* JSON: further members */;\n",
+"ALTER TABLE verdict ADD COLUMN details TEXT /* JSON: further members */;\n"
+
+"CREATE TABLE confirmation (\n"
+"  id INTEGER PRIMARY KEY,\n"
+"  job INTEGER NOT NULL REFERENCES job,\n"
+"  verdict INTEGER NOT NULL REFERENCES verdict, -- the accept\n"
+"  time INTEGER NOT NULL,         -- seconds since 1970\n"
+"  checker TEXT NOT NULL,         -- its command\n"
+"  checker_hash TEXT NOT NULL,    -- of that, and of its program\n"
+"  confirmed INTEGER NOT NULL     -- or else refused\n"
+");\n"
+"CREATE INDEX confirmation_job ON confirmation (job);\n",
 };
 /* clang-format on */
 
