@@ -177,7 +177,7 @@ judge_killed() {
 		for pid in ${pids//,/ }; do
 			if grep -qzP "(?s)^Name:\tscripted\n.*\nNSpid:[^\n]*\t$inner\n" \
 				"/proc/$pid/status" 2>/dev/null; then
-				kill -KILL "$pid"
+				kill -ABRT "$pid"
 				KILLED=1
 				return 1
 			fi
