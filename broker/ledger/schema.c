@@ -107,5 +107,7 @@ schema_imitate(struct ledger *l)
 {
 	sql_script(l,
 	    "CREATE TEMP VIEW verdict AS "
-	    "SELECT NULL AS details, * FROM main.verdict");
+	    "SELECT NULL AS details, * FROM main.verdict;"
+	    "CREATE TEMP TABLE confirmation (id INTEGER PRIMARY KEY, job, "
+	    "verdict, time, checker, checker_hash, confirmed)");
 }
