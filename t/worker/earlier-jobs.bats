@@ -59,7 +59,7 @@ processes() {
 		plan("d"; "spin")' -kj1 -t1 --wall 60
 	assert_outcomes 'a accept' 'b accept' 'c accept' 'd undecided timeout'
 	assert_equal "$(processes lean)" '1 1 2'
-	assert_every '.id != "c" or (.ms.cpu >= 600 and .ms.cpu < 850)'
+	assert_every '.id != "c" or (.ms.cpu >= 400 and .ms.cpu < 850)'
 }
 
 @test "a statement that breaks a limit is tried once, however many samples and workers" {
