@@ -1,7 +1,5 @@
 # make soak   JOBS mixed jobs on real Lean, undisturbed and then under fire
 
-JOBS ?= 20000
-
 .PHONY: soak
 soak: all
-	PATH="$(CURDIR)/build/bin:$$PATH" t/soak/run $(JOBS)
+	PATH="$(CURDIR)/build/bin:$$PATH" t/soak/run $(or $(JOBS),20000)
