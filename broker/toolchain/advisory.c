@@ -53,13 +53,19 @@ advisories_read(struct lean *lean)
 	return 0;
 }
 
+/* Name the release that has them all.  The exam's report lists the rest. */
 void
 advisories_warn(const struct lean *lean)
 {
-	if (lean->safer_releases.count > 0)
-		warnx("warning: Lean %s predates soundness fixes in %s",
-		    lean->release.version,
-		    list_join(&lean->safer_releases, ", "));
+	const char *newest = "";
+	size_t i;
+
+	for (i = 0; i < lean->safer_releases.count; i++)
+		if (strverscmp(lean->safer_releases.v[i], newest) > 0)
+			newest = lean->safer_releases.v[i];
+	if (*newest != '\0')
+		warnx("Lean %s predates soundness fixes; %s has them",
+		    lean->release.version, newest);
 }
 
 /* What tells an engine which of its judge's guards to apply. */

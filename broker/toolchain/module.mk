@@ -4,8 +4,8 @@ $(eval $(call program,libexec/toolchain,$(wildcard broker/toolchain/*.c),-lxxhas
 # The pin names the verifier by the sources that have a say in a verdict, so
 # that two machines with different compilers agree.
 # Every folder counts but those named here.
-BYSTANDERS := broker/http/% broker/ledger/% broker/relay/% broker/reverify/% \
-	      broker/tally/% t/%
+BYSTANDERS := broker/front/% broker/http/% broker/ledger/% broker/relay/% \
+	      broker/reverify/% broker/tally/% t/%
 DECIDING := $(filter-out $(BYSTANDERS),$(C_SOURCES))
 SOURCES_HASH := $(firstword $(shell sha256sum $(DECIDING) | sha256sum))
 

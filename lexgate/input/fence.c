@@ -217,11 +217,9 @@ last_lean_fence(const char *p, const char *end)
 	return last;
 }
 
-/*
- * Remove the opener's indent, the same amount from every line: columns matter.
- */
-static void
-dedent(const struct fence *f, struct buf *out)
+/* The opener's indent, or as much of it as every line has: columns matter. */
+static size_t
+indent_of(const struct fence *f)
 {
 	const char *next, *p;
 	size_t cut = column(&f->opener), len, n;
@@ -232,6 +230,15 @@ dedent(const struct fence *f, struct buf *out)
 		if ((n = text_leading_blanks(p, len)) < len && n < cut)
 			cut = n;
 	}
+	return cut;
+}
+
+static void
+dedent(const struct fence *f, struct buf *out)
+{
+	const char *next, *p;
+	size_t cut = indent_of(f), n;
+
 	for (p = f->body; p < f->end; p = next) {
 		next = cut > 0 ? next_line(p, f->end) : f->end;
 		for (n = 0; n < cut && p < next && (*p == ' ' || *p == '\t');
@@ -241,12 +248,12 @@ dedent(const struct fence *f, struct buf *out)
 	}
 }
 
-/* Append a completion's code.  Returns NULL, or why there is none. */
-const char *
-fence_extract(const char *text, size_t len, struct buf *out)
+/* Find the fence of a completion's code.  Returns NULL, or why there is none.
+ */
+static const char *
+find_code(const char *text, size_t len, struct fence *f)
 {
 	const char *end = text + len, *p, *start = text;
-	struct fence f;
 	bool thinking = false;
 
 	for (p = text; (p = memmem(p, (size_t)(end - p), "think>", 6)) != NULL;
@@ -258,16 +265,42 @@ fence_extract(const char *text, size_t len, struct buf *out)
 			thinking = true;
 	if (thinking)
 		return "<think> is never closed; was the completion cut short?";
-	f = last_lean_fence(start, end);
-	if (f.body == NULL)
+	*f = last_lean_fence(start, end);
+	if (f->body == NULL)
 		return start == text ?
 		    "the completion has no lean4 or lean fence" :
 		    "the completion has no lean4 or lean fence after </think>";
-	if (f.end == NULL)
+	if (f->end == NULL)
 		return "the last Lean fence is never closed; was the completion "
 		       "cut short?";
-	dedent(&f, out);
 	return NULL;
+}
+
+/* Append a completion's code.  Returns NULL, or why there is none. */
+const char *
+fence_extract(const char *text, size_t len, struct buf *out)
+{
+	const char *none;
+	struct fence f;
+
+	if ((none = find_code(text, len, &f)) == NULL)
+		dedent(&f, out);
+	return none;
+}
+
+/* The line on which that code begins, and the indent that it loses. */
+struct position
+fence_origin(const char *text, size_t len)
+{
+	struct position origin = { 1, 0 };
+	struct fence f;
+
+	if (find_code(text, len, &f) != NULL)
+		return origin;
+	for (; text < f.body; text++)
+		origin.line += *text == '\n';
+	origin.column = (long long)indent_of(&f);
+	return origin;
 }
 
 /*

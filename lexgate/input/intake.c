@@ -8,6 +8,7 @@
 #include "intake.h"
 #include "record.h"
 #include "sample.h"
+#include "text.h"
 
 #define NO_STATEMENT                                                         \
 	"no statement; give --problems or --statement, name its field with " \
@@ -297,6 +298,15 @@ is_completion(struct input_job *j, bool begins_as_lean)
 	return begins_as_lean ? fence && code : fence || code;
 }
 
+static void
+label_origin(struct input_job *j)
+{
+	size_t bom = text_bom_len(buf_str(&j->text), j->text.len);
+
+	position_put(&j->labels, "origin",
+	    fence_origin(buf_str(&j->text) + bom, j->text.len - bom));
+}
+
 /* The whole file is one candidate: Lean, or a completion. */
 static void
 take_text(struct intake *in, struct source *s)
@@ -317,6 +327,8 @@ take_text(struct intake *in, struct source *s)
 		!is_completion(j, begins_as_lean) ?
 	    PART_PROOF :
 	    PART_COMPLETION;
+	if (j->form == PART_COMPLETION)
+		label_origin(j);
 	take_problem(in, NULL);
 	if (!is_in_shard(in))
 		return;
@@ -344,15 +356,15 @@ void
 intake_file(struct intake *in, const char *path, struct source *s)
 {
 	const struct options *o = in->job.options;
-	bool lean = filetype_has_suffix(path, ".lean");
+	bool whole = o->whole_files || filetype_has_suffix(path, ".lean");
 	const char *advice;
 
 	in->path = path;
 	source_start(s);
-	if (!lean &&
+	if (!whole &&
 	    (advice = filetype_advice(path, s, o->statement.len > 0)) != NULL)
 		s->error = advice;
-	else if (lean || is_one_text(o, s))
+	else if (whole || is_one_text(o, s))
 		take_text(in, s);
 	else
 		take_records(in, s);

@@ -15,7 +15,7 @@
 /* Set "options" and zero the rest; the buffers serve job after job. */
 struct input_job {
 	const struct options *options;
-	struct buf labels; /* the JSON members id, problem_id and meta */
+	struct buf labels; /* the JSON members id, problem_id, meta, origin */
 	struct reference ref;
 	struct task_options task;
 	bool self_stated;

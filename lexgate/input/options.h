@@ -22,6 +22,7 @@ struct options {
 	uint64_t shards;
 	bool self_stated;
 	bool show_code;
+	bool whole_files;
 	char **files;
 	size_t file_count;
 };

@@ -265,6 +265,8 @@ const struct rights rights[ROLE_COUNT] = {
 		.withheld = FS_ALL, .granted = FS_READ | FS_WRITE },
 	[ROLE_TALLY] = { "tally",
 		.calls = { stdio, signal_self, reap } },
+	[ROLE_FRONT] = { "front",
+		.calls = { stdio, signal_self, reap } },
 	[ROLE_RELAY] = { "relay",
 		.calls = { stdio, signal_self, events, pipes, threads, reap,
 		    read_files, internet },

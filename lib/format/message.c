@@ -9,8 +9,8 @@
 static const char *const sources[] = { "gate", "lean", "judge", "limit", NULL };
 static const char *const severities[] = { "error", "warning", "info", NULL };
 
-static void
-put_position(struct buf *b, const char *key, struct position p)
+void
+position_put(struct buf *b, const char *key, struct position p)
 {
 	json_put_key(b, key);
 	if (p.line == 0)
@@ -46,9 +46,9 @@ message_put(struct buf *b, const struct message *m)
 	json_add_string(b, "source", m->source);
 	json_add_string(
 	    b, "severity", m->severity != NULL ? m->severity : "error");
-	put_position(
+	position_put(
 	    b, "pos", m->pos.line > 0 ? m->pos : (struct position){ 1, 0 });
-	put_position(b, "endPos", m->end);
+	position_put(b, "endPos", m->end);
 	json_put_key(b, "data");
 	put_text(b, m->text, m->len);
 	buf_putc(b, '}');
@@ -71,8 +71,9 @@ one_of(const struct json *v, const char *const *words)
 	return *words;
 }
 
-static bool
-read_position(struct position *p, const struct json *v)
+/* Is it well formed?  An absent one is, and is no position. */
+bool
+position_read(struct position *p, const struct json *v)
 {
 	p->line = json_number(json_get(v, "line"), 0, INT_MAX, -1);
 	p->column = json_number(json_get(v, "column"), 0, INT_MAX, -1);
@@ -94,8 +95,8 @@ message_read(struct message *m, const struct json *v, struct buf *storage)
 
 	buf_reset(storage);
 	sound = json_string(json_get(v, "data"), storage) == 0;
-	sound &= read_position(&m->pos, json_get(v, "pos"));
-	sound &= read_position(&m->end, json_get(v, "endPos"));
+	sound &= position_read(&m->pos, json_get(v, "pos"));
+	sound &= position_read(&m->end, json_get(v, "endPos"));
 	if ((m->source = one_of(json_get(v, "source"), sources)) == NULL)
 		m->source = "gate";
 	m->severity = json_streq(severity, "trace") ?
@@ -128,13 +129,13 @@ message_copy_sorry(struct buf *b, const struct json *v, const char *withheld)
 	struct position end, pos;
 	struct buf goal = { 0 };
 
-	if (!read_position(&pos, json_get(v, "pos")) ||
-	    !read_position(&end, json_get(v, "endPos")) ||
+	if (!position_read(&pos, json_get(v, "pos")) ||
+	    !position_read(&end, json_get(v, "endPos")) ||
 	    json_string(json_get(v, "goal"), &goal) == -1)
 		return false;
 	json_open(b, NULL, '{');
-	put_position(b, "pos", pos);
-	put_position(b, "endPos", end);
+	position_put(b, "pos", pos);
+	position_put(b, "endPos", end);
 	json_put_key(b, "goal");
 	if (withheld != NULL)
 		json_put_cstring(b, withheld);

@@ -20,6 +20,8 @@ struct message {
 	size_t len;
 };
 
+void position_put(struct buf *, const char *, struct position);
+bool position_read(struct position *, const struct json *);
 void message_put(struct buf *, const struct message *);
 void message_say(struct buf *, const char *, const char *);
 bool message_read(struct message *, const struct json *, struct buf *);

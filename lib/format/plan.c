@@ -34,6 +34,7 @@ plan_read(struct plan *p, const struct json *line)
 		.policy_hash = json_get(line, "policy_hash"),
 		.policy_path = json_get(line, "policy_path"),
 		.job = json_get_as(line, "job", JSON_OBJECT),
+		.origin = json_get(line, "origin"),
 		.self_stated = json_true(json_get(line, "self_stated")),
 		.show_code = json_true(json_get(line, "show_code")),
 		.show_file = json_true(json_get(line, "show_file")),

@@ -17,7 +17,8 @@ struct plan {
 	const struct json *line;
 	const struct json *id, *problem_id, *meta, *problem, *code;
 	const struct json *policy, *policy_hash, *policy_path;
-	const struct json *job; /* as it can be gated again */
+	const struct json *job;	   /* as it can be gated again */
+	const struct json *origin; /* of the code, in a file that fences it */
 	bool self_stated, show_code, show_file;
 
 	const struct json *work; /* the member "plan"; a refusal has none */

@@ -34,7 +34,7 @@ examples() {
 		awk -v fence="\`\`\`$1" '/^```/ { on = $0 == fence; next } on' "$TOP/README.md"
 	}
 	run -0 env PATH=/usr/bin:/bin sh -ec "$(blocks sh)"
-	assert_output --partial '"verdict":"accept","reward":1'
+	assert_line 'Proof.lean: accepted'
 	run jq -r 'select(.verdict != "reject") | "\(.id) \(.verdict)"' verdicts.jsonl
 	assert_output 'proof accept'
 	blocks python >example.py

@@ -4,7 +4,7 @@
 
 load jail
 
-ROLES=(gate broker server client worker prover judge ledger tally relay httpgate)
+ROLES=(gate broker server client worker prover judge ledger tally front relay httpgate)
 
 # only "ROLE..." ACTION...: it works unconfined and for those roles alone.
 only() {

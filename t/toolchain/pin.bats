@@ -111,15 +111,16 @@ fake_elan() {
 	refute_output --partial tmp-
 }
 
-@test "one line warns of each fix that a toolchain predates, and of no other" {
+@test "one short line warns of fixes that a toolchain predates, and names the release to get" {
 	warned() {
 		fake "$1" "$1"
 		using "$1" --engine /bin/true 2>said >/dev/null
 		[ "$(wc -l <said)" -le 1 ] || echo "several lines"
+		[ "$(wc -L <said)" -le 72 ] || echo "a long line"
 		sed 's/.*predates//' said | grep -oE '4\.[0-9]+\.[0-9]+' | xargs
 	}
-	assert_equal "$(warned 4.9.0)" "4.32.2 4.33.1 4.34.1"
-	assert_equal "$(warned 4.33.0)" "4.33.1 4.34.1"
+	assert_equal "$(warned 4.9.0)" "4.34.1"
+	assert_equal "$(warned 4.33.0)" "4.34.1"
 	assert_equal "$(warned 4.33.1)" "4.34.1"
 	assert_equal "$(warned 4.34.1-rc1)" "4.34.1"
 	assert_equal "$(warned 4.34.1)" ""

@@ -1,0 +1,46 @@
+/* proofgate: check proofs of one problem, and tell a person how they fared. */
+
+#include <err.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "confine/confine.h"
+#include "front.h"
+
+/* No file that we open may take the place of a standard one. */
+static void
+clean_slate(void)
+{
+	int fd;
+
+	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
+		err(EXIT_MACHINE, "standard output");
+	for (fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+		if (fcntl(fd, F_GETFD) == -1 && open("/dev/null", O_RDWR) != fd)
+			exit(EXIT_MACHINE);
+	signal(SIGCHLD, SIG_DFL);
+	signal(SIGPIPE, SIG_IGN);
+}
+
+int
+main(int argc, char *argv[])
+{
+	static struct options options;
+	static struct pipeline pipeline;
+	struct verdict verdict;
+	struct plan plan;
+
+	clean_slate();
+	options_parse(&options, argc, argv);
+	show_init();
+	if (options.unjailed)
+		confine_excuse(true);
+	pipeline_start(&pipeline, &options);
+	if (confine(ROLE_FRONT, NULL) == -1)
+		return EXIT_MACHINE;
+	while (pipeline_next(&pipeline, &plan, &verdict))
+		report_job(&options, &plan, &verdict);
+	return report_end(&options, pipeline_end(&pipeline));
+}
