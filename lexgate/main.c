@@ -85,6 +85,19 @@ gate_file(struct intake *in, const char *path, int fd)
 	return s.error == NULL ? 0 : -1;
 }
 
+static int
+list_problems(struct input_job *j)
+{
+	const struct buf *all = &j->options->problems.descriptions;
+	size_t i;
+
+	if (confine(ROLE_LEXGATE, NULL) == -1)
+		return EXIT_MACHINE;
+	for (i = 0; i < COUNT(*all, struct description); i++)
+		job_describe(j, &ITEMS(*all, struct description)[i]);
+	return 0;
+}
+
 int
 main(int argc, char **argv)
 {
@@ -99,6 +112,8 @@ main(int argc, char **argv)
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
 	options_read(&options, argc, argv);
+	if (options.problems.describe)
+		return list_problems(&in.job);
 	fds = open_and_confine(&options);
 	for (i = 0; i < options.file_count; i++)
 		unread |= gate_file(&in, options.files[i], fds[i]) == -1;

@@ -25,6 +25,8 @@ struct loader {
 	struct buf place;
 	struct buf why;
 	const struct json *task;
+	const struct json *row; /* or NULL for a file */
+	const char *folder; /* that holds the file, if beneath the given one */
 	struct listing current; /* all but its name, once it has one */
 };
 
@@ -83,6 +85,41 @@ keep(const struct json *v)
 	return json_first(parse_for_good(text.data, text.len));
 }
 
+static void
+put_fields(struct buf *b, const struct loader *ld)
+{
+	const struct json *key;
+
+	buf_putc(b, '{');
+	json_add_string(b, "folder", ld->folder);
+	JSON_FOREACH_MEMBER(key, ld->row)
+		if (key[1].len <= LABEL_MAX && !record_dropped(key + 1)) {
+			json_put_comma(b);
+			json_put(b, key);
+			buf_putc(b, ':');
+			json_put(b, key + 1);
+		}
+	buf_putc(b, '}');
+}
+
+static void
+describe(struct loader *ld, const struct listing *l)
+{
+	struct buf *all = &ld->catalog->descriptions;
+	struct description *d = NULL, new = { .listing = l };
+	size_t n = COUNT(*all, struct description);
+
+	if (n > 0)
+		d = &ITEMS(*all, struct description)[n - 1];
+	if (d == NULL || d->listing->place != l->place) {
+		put_fields(&new.fields, ld);
+		buf_add(all, &new, sizeof(new));
+		d = &ITEMS(*all, struct description)[n];
+	}
+	json_put_comma(&d->names);
+	json_put_cstring(&d->names, l->name);
+}
+
 /* List the current problem under the current name. */
 static void
 list(struct loader *ld)
@@ -97,6 +134,8 @@ list(struct loader *ld)
 	*l = ld->current;
 	l->name = copy(&ld->name);
 	ld->catalog->count++;
+	if (ld->catalog->describe)
+		describe(ld, l);
 	first = RB_INSERT(listings, &ld->catalog->listings, l);
 	if (first != NULL && first->place != l->place && first->rival == NULL)
 		first->rival = l->place;
@@ -117,6 +156,7 @@ list_row(struct loader *ld, const struct json *row)
 	size_t i;
 
 	ld->current.place = NULL;
+	ld->row = row;
 	ld->task = json_get(row, "proofgate");
 	list_value(ld, layout_find(ld->layout, row, PART_PROBLEM_ID).value);
 	for (i = 0; (f = layout_name(row, i)).name != NULL; i++)
@@ -213,8 +253,11 @@ load_folder(struct loader *ld, const char *path)
 			errx(EXIT_USAGE, "%s: %s", e->fts_path,
 			    strerror(e->fts_errno));
 		else if (e->fts_info == FTS_F &&
-		    filetype_has_suffix(e->fts_name, ".lean"))
+		    filetype_has_suffix(e->fts_name, ".lean")) {
+			ld->folder =
+			    e->fts_level > 1 ? e->fts_parent->fts_name : NULL;
 			load_lean(ld, e->fts_path);
+		}
 	fts_close(fts);
 }
 

@@ -19,8 +19,17 @@ struct listing {
 	const char *answer;	 /* or "" */
 };
 
+/* A problem under all its names, for --list-problems. */
+struct description {
+	const struct listing *listing;
+	struct buf names;  /* in JSON, less the brackets */
+	struct buf fields; /* the short ones of its record, as an object */
+};
+
 /* All zeroes is an empty one. */
 struct catalog {
+	bool describe;
+	struct buf descriptions;
 	RB_HEAD(listings, listing) listings;
 	size_t count;
 };

@@ -187,6 +187,32 @@ take_name(struct intake *in, const struct json *record)
 		label(in, "problem_id", name);
 }
 
+/* What a ledger tells samples apart by.  --run wins over the job's own. */
+static void
+label_sample(struct intake *in, const struct json *given, bool numbered)
+{
+	static const char *const flags[] = { "fresh", "trial" };
+	static struct buf run;
+	struct buf *b = &in->job.labels;
+	size_t empty, i, start = b->len;
+
+	json_open(b, "sample", '{');
+	empty = b->len;
+	if (in->job.options->run != NULL)
+		json_add_string(b, "run", in->job.options->run);
+	else if (catalog_name(json_get(given, "run"), &run) == 0 && run.len > 0)
+		json_add_string(b, "run", run.data);
+	json_add_flag(
+	    b, "numbered", numbered || json_true(json_get(given, "numbered")));
+	for (i = 0; i < nitems(flags); i++)
+		json_add_flag(
+		    b, flags[i], json_true(json_get(given, flags[i])));
+	if (b->len == empty)
+		buf_truncate(b, start);
+	else
+		buf_putc(b, '}');
+}
+
 /* Returns NULL, or the limit that a label is over. */
 static const char *
 take_labels(struct intake *in, const struct record *rec)
@@ -194,8 +220,9 @@ take_labels(struct intake *in, const struct record *rec)
 	const struct options *o = in->job.options;
 	struct field id = layout_find(&o->layout, rec->root, PART_ID);
 	struct field meta = layout_find(&o->layout, rec->root, PART_META);
+	bool has_id = id.value != NULL && is_id(id.value);
 
-	if (id.value != NULL && is_id(id.value))
+	if (has_id)
 		label(in, "id", id.value);
 	else {
 		buf_printf(&in->job.labels, "\"id\":%zu", rec->number);
@@ -206,6 +233,7 @@ take_labels(struct intake *in, const struct record *rec)
 			    id.name);
 	}
 	take_name(in, rec->root);
+	label_sample(in, json_get(rec->root, "sample"), !has_id);
 	if (meta.value == NULL)
 		return NULL;
 	if (record_dropped(meta.value) || meta.value->len > STRING_MAX)
@@ -319,6 +347,7 @@ take_text(struct intake *in, struct source *s)
 		return;
 	begin_job(in, 1);
 	json_add_string(&j->labels, "id", in->path);
+	label_sample(in, NULL, false);
 	if ((in->has_name = j->options->problems.count > 0)) {
 		catalog_name_file(in->path, &in->name);
 		json_add_string(&j->labels, "problem_id", buf_str(&in->name));

@@ -64,6 +64,18 @@ job_hash(struct input_job *j)
 		ask_gate(j);
 }
 
+/* Write a line for a problem of --problems, with the hash that its jobs get. */
+void
+job_describe(struct input_job *j, const struct description *d)
+{
+	job_reset(j);
+	buf_puts(&j->ref.statement, d->listing->statement);
+	buf_puts(&j->ref.answer, d->listing->answer);
+	task_merge(&j->task, d->listing->task);
+	job_hash(j);
+	output_description(d, j->result.problem);
+}
+
 /*
  * Refuse a candidate.  If the problem is at fault, report that instead, so that
  * all its samples get the same error.

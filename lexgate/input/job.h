@@ -15,7 +15,7 @@
 /* Set "options" and zero the rest; the buffers serve job after job. */
 struct input_job {
 	const struct options *options;
-	struct buf labels; /* the JSON members id, problem_id, meta, origin */
+	struct buf labels; /* id, problem_id, sample, meta, origin */
 	struct reference ref;
 	struct task_options task;
 	bool self_stated;
@@ -33,6 +33,7 @@ struct input_job {
 
 void job_reset(struct input_job *);
 void job_hash(struct input_job *);
+void job_describe(struct input_job *, const struct description *);
 void job_state(struct input_job *);
 void job_gate(struct input_job *);
 void job_too_large(struct input_job *, const char *);

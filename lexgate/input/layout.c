@@ -126,43 +126,6 @@ layout_job(const struct json *record)
 	return record;
 }
 
-static const struct json *
-element(const struct json *array, const char *digits)
-{
-	const struct json *v;
-	size_t index = 0;
-
-	if (*digits == '\0' || digits[strspn(digits, "0123456789")] != '\0')
-		return NULL;
-	for (; *digits != '\0' && index <= array->count; digits++)
-		index = index * 10 + (size_t)(*digits - '0');
-	JSON_FOREACH(v, array)
-		if (index-- == 0)
-			break;
-	return v;
-}
-
-/* A member by its name, or failing that by a path such as "choices.0.text". */
-static const struct json *
-look_up(const struct json *v, const char *path)
-{
-	const struct json *whole = json_get(v, path);
-	char name[256];
-	size_t len;
-
-	if (whole != NULL || strchr(path, '.') == NULL)
-		return whole;
-	do {
-		if ((len = strcspn(path, ".")) >= sizeof(name))
-			return NULL;
-		*(char *)mempcpy(name, path, len) = '\0';
-		v = json_is(v, JSON_ARRAY) ? element(v, name) :
-					     json_get(v, name);
-		path += len;
-	} while (*path++ != '\0');
-	return v;
-}
-
 /* Find a part's field.  A null counts as absent, except in "meta". */
 struct field
 layout_find(const struct layout *l, const struct json *record, enum part part)
@@ -173,7 +136,7 @@ layout_find(const struct layout *l, const struct json *record, enum part part)
 	const struct json *v;
 
 	for (; *name != NULL; name++)
-		if (is_given(v = look_up(record, *name)) ||
+		if (is_given(v = json_get_path(record, *name)) ||
 		    (v != NULL && part == PART_META))
 			return (struct field){ *name, v };
 	return f;
@@ -249,7 +212,7 @@ layout_candidate(const struct layout *l, const struct json *record,
 	for (*form = PART_COMPLETION; *form < PART_COUNT; (*form)++) {
 		if ((f->name = l->field[*form]) == NULL)
 			continue;
-		if ((f->value = look_up(record, f->name)) != NULL)
+		if ((f->value = json_get_path(record, f->name)) != NULL)
 			return 0;
 		buf_printf(
 		    why, "no field \"%s\", which --field names", f->name);

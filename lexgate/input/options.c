@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/options.h"
+#include "bounds.h"
 #include "options.h"
 #include "reference.h"
 
@@ -36,6 +37,15 @@ set_shard(void *options, const char *arg)
 }
 
 static const char *
+check_run(void *unused, const char *name)
+{
+	(void)unused;
+	if (*name == '\0' || strlen(name) > LABEL_MAX / 8)
+		return "must have from 1 to 512 bytes";
+	return NULL;
+}
+
+static const char *
 set_field(void *layout, const char *arg)
 {
 	return layout_set(layout, arg);
@@ -60,6 +70,8 @@ load(struct options *o, const struct paths *p)
 	if ((p->statement != NULL) + (p->problems != NULL) + o->self_stated > 1)
 		errx(EXIT_USAGE,
 		    "give only one of --problems, --statement and --self-stated");
+	if (o->problems.describe && p->problems == NULL)
+		errx(EXIT_USAGE, "--list-problems: it needs --problems");
 	o->policy = policy_load(p->policy);
 	if (p->header != NULL && reference_load(p->header, &o->header) == -1)
 		exit(EXIT_USAGE);
@@ -97,6 +109,8 @@ options_read(struct options *o, int argc, char **argv)
 		    "take problems by name from JSON Lines, or from\n"
 		    "a folder of .lean files",
 		    .text = &paths.problems, .once = true },
+		{ "list-problems", 0, NULL, "describe those, and gate nothing",
+		    .flag = &o->problems.describe },
 		{ "statement", 0, "FILE", "take the problem from one Lean file",
 		    .text = &paths.statement, .once = true },
 		{ "self-stated", 0, NULL,
@@ -117,6 +131,10 @@ options_read(struct options *o, int argc, char **argv)
 		    "take share K of N (0 to N-1, or 1 to N), keeping\n"
 		    "a problem's samples together",
 		    .check = set_shard, .arg = o },
+		{ "run", 0, "NAME",
+		    "for a ledger: these samples are apart from\n"
+		    "those of any other name",
+		    .text = &o->run, .check = check_run },
 		{ "code", 0, NULL, "have verdicts include the extracted code",
 		    .flag = &o->show_code },
 	};

@@ -18,7 +18,8 @@ struct options {
 	struct buf header;
 	struct buf statement; /* with the header joined in */
 	struct catalog problems;
-	uint64_t shard; /* from 0 */
+	const char *run; /* its name, or NULL */
+	uint64_t shard;	 /* from 0 */
 	uint64_t shards;
 	bool self_stated;
 	bool show_code;

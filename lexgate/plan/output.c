@@ -154,6 +154,16 @@ output_job(const struct input_job *j)
 }
 
 void
+output_description(const struct description *d, const char *problem)
+{
+	buf_putc(&pending, '{');
+	json_add_array(&pending, "names", &d->names);
+	json_add_string(&pending, "problem", *problem != '\0' ? problem : NULL);
+	buf_printf(&pending, ",\"fields\":%s}\n", buf_str(&d->fields));
+	output_flush();
+}
+
+void
 output_flush(void)
 {
 	if (write_all(STDOUT_FILENO, pending.data, pending.len) == -1)

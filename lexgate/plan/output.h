@@ -6,6 +6,7 @@
 #include "../input/job.h"
 
 void output_job(const struct input_job *);
+void output_description(const struct description *, const char *);
 void output_flush(void);
 bool output_any_error(void);
 void output_hint(void);

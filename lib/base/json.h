@@ -67,6 +67,7 @@ const struct json *json_next(const struct json *, const struct json *);
 const struct json *json_get(const struct json *, const char *);
 const struct json *json_get_as(
     const struct json *, const char *, enum json_type);
+const struct json *json_get_path(const struct json *, const char *);
 bool json_is(const struct json *, enum json_type);
 bool json_true(const struct json *);
 bool json_streq(const struct json *, const char *);
@@ -75,6 +76,7 @@ bool json_same(const struct json *, const struct json *);
 long long json_number(const struct json *, long long, long long, long long);
 double json_real(const struct json *, double);
 int json_string(const struct json *, struct buf *);
+void json_respell(const struct json *, struct buf *);
 
 /* json_put.c */
 void json_put(struct buf *, const struct json *);

@@ -113,6 +113,43 @@ json_get_as(const struct json *object, const char *name, enum json_type type)
 	return json_is(v, type) ? v : NULL;
 }
 
+static const struct json *
+element(const struct json *array, const char *digits)
+{
+	const struct json *v;
+	size_t index = 0;
+
+	if (*digits == '\0' || digits[strspn(digits, "0123456789")] != '\0')
+		return NULL;
+	for (; *digits != '\0' && index <= array->count; digits++)
+		index = index * 10 + (size_t)(*digits - '0');
+	JSON_FOREACH(v, array)
+		if (index-- == 0)
+			break;
+	return v;
+}
+
+/* A member by its name, or failing that by a path such as "choices.0.text". */
+const struct json *
+json_get_path(const struct json *v, const char *path)
+{
+	const struct json *whole = json_get(v, path);
+	char name[256];
+	size_t len;
+
+	if (whole != NULL || strchr(path, '.') == NULL)
+		return whole;
+	do {
+		if ((len = strcspn(path, ".")) >= sizeof(name))
+			return NULL;
+		*(char *)mempcpy(name, path, len) = '\0';
+		v = json_is(v, JSON_ARRAY) ? element(v, name) :
+					     json_get(v, name);
+		path += len;
+	} while (*path++ != '\0');
+	return v;
+}
+
 /* Are both there, and written alike? */
 bool
 json_same(const struct json *a, const struct json *b)
@@ -226,4 +263,27 @@ json_string(const struct json *v, struct buf *out)
 			*to++ = *p++;
 	buf_commit(out, (size_t)(to - room));
 	return 0;
+}
+
+/*
+ * Append a value as it is written, less the escapes that only some programs
+ * write: those of "/" and of characters beyond ASCII.
+ */
+void
+json_respell(const struct json *v, struct buf *out)
+{
+	const char *end = v->raw + v->len, *escape, *p = v->raw;
+	char c[4];
+	size_t n;
+
+	while ((escape = memchr(p, '\\', (size_t)(end - p))) != NULL) {
+		buf_add(out, p, (size_t)(escape - p));
+		p = escape;
+		n = unescape(&p, end, c);
+		if (c[0] == '/' || (n > 1 && utf8_span(c, n) == n))
+			buf_add(out, c, n);
+		else
+			buf_add(out, escape, (size_t)(p - escape));
+	}
+	buf_add(out, p, (size_t)(end - p));
 }

@@ -10,6 +10,9 @@
 /* Before the number of a line, this asks broker to give up that job. */
 #define CANCEL "cancel "
 
+/* From broker --connect to its server: the input has ended, and was whole. */
+#define INPUT_END "end"
+
 /* What a verdict shows of its problem's imports. */
 enum mark {
 	MARK_UNTRIED = '-',

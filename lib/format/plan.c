@@ -23,6 +23,7 @@ void
 plan_read(struct plan *p, const struct json *line)
 {
 	const struct json *work = json_get(line, "plan");
+	const struct json *sample = json_get(line, "sample");
 
 	*p = (struct plan){ .line = line,
 		.id = json_get(line, "id"),
@@ -38,6 +39,12 @@ plan_read(struct plan *p, const struct json *line)
 		.self_stated = json_true(json_get(line, "self_stated")),
 		.show_code = json_true(json_get(line, "show_code")),
 		.show_file = json_true(json_get(line, "show_file")),
+		.run = json_get_as(sample, "run", JSON_STRING),
+		.numbered = json_true(json_get(sample, "numbered")) ||
+		    json_true(json_get(line, "renumbered")),
+		.fresh = json_true(json_get(sample, "fresh")),
+		.trial = json_true(json_get(sample, "trial")),
+		.submission = json_get_as(line, "submission", JSON_NUMBER),
 		.work = work,
 		.resume = json_get_as(work, "resume", JSON_ARRAY),
 		.holes = json_get_as(work, "holes", JSON_STRING),

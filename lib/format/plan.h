@@ -21,6 +21,11 @@ struct plan {
 	const struct json *origin; /* of the code, in a file that fences it */
 	bool self_stated, show_code, show_file;
 
+	/* From "sample": what tells a ledger which sample it is. */
+	const struct json *run;
+	bool numbered, fresh, trial;
+	const struct json *submission; /* to a service, that it came in */
+
 	const struct json *work; /* the member "plan"; a refusal has none */
 	const struct json *imports, *header, *statement, *steps;
 	const struct json *resume, *holes;

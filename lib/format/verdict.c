@@ -220,6 +220,7 @@ verdict_put(struct buf *b, const struct plan *p, const struct outcome *o,
 	json_add_value(b, "id", p->id);
 	json_add_value(b, "problem_id", p->problem_id);
 	json_add_value(b, "meta", p->meta);
+	json_add_value(b, "run", p->run);
 	put_outcome(b, o, p);
 	json_add_value_or_null(b, "problem", p->problem);
 	json_add_value_or_null(b, "policy", p->policy);

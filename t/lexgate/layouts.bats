@@ -150,7 +150,7 @@ load input
 			proof: "theorem t : t_solution = 2 := rfl"}' >in
 	lexgate -p relaxed in >once
 	lexgate -p relaxed once | cmp - once
-	jq -c '.job + ({id, problem_id, meta} | del(.[] | nulls))' once | lexgate -p relaxed | cmp - once
+	jq -c '.job + ({id, problem_id, sample, meta} | del(.[] | nulls))' once | lexgate -p relaxed | cmp - once
 }
 
 @test "--code marks the plan" {
