@@ -18,6 +18,7 @@ client_open(struct client *c, int in, int out)
 	c->out = out;
 	c->lines.max = c->config->framed ? ADMITTED_MAX : PLAN_MAX;
 	c->starved = true;
+	c->open_ended = c->config->framed;
 	c->owed_until = UINT64_MAX;
 	TAILQ_INIT(&c->jobs);
 	if (c->config->framed && c->config->listen == NULL) {
@@ -77,7 +78,9 @@ next_line(struct client *c)
 	size_t len;
 
 	got = lines_next(&c->lines, &text, &len);
-	c->ended = got == LINE_END;
+	c->ended = c->whole = got == LINE_END ||
+	    (got == LINE_READY && c->config->listen != NULL &&
+		len == strlen(INPUT_END) && has_prefix(text, INPUT_END));
 	c->starved = c->ended || got == LINE_AGAIN;
 	if (c->starved) {
 		lines_trim(&c->lines);
@@ -90,6 +93,19 @@ next_line(struct client *c)
 		cancel(c, strtoull(text + strlen(CANCEL), NULL, 10));
 	else if (!line_is_blank(text, len))
 		admit(c, text, len);
+}
+
+/* Once all of a whole input has its verdicts, the run is finished. */
+void
+client_conclude(struct client *c)
+{
+	if (!c->whole || c->run != RUN_GOING)
+		return;
+	if (c->config->connect != NULL) {
+		remote_finish();
+		c->run = RUN_FINISHING;
+	} else if (TAILQ_EMPTY(&c->jobs))
+		record_finish(c);
 }
 
 /* Make jobs of the lines in hand. */

@@ -23,16 +23,22 @@ enum job_state {
 struct job {
 	struct request request; /* first, so that it leads back to the job */
 	TAILQ_ENTRY(job) link;
-	STAILQ_ENTRY(job) asked; /* of the ledger, or of a server */
+	STAILQ_ENTRY(job) asked; /* of a server */
 	struct client *client;
 	enum job_state state;
 	uint64_t number;  /* of its line */
 	uint64_t sent_as; /* the same, as a server counts */
-	bool reopens;	  /* the ledger is given its client's limits first */
 	int64_t read_at;
 	struct buf verdict;
 	enum verdict_kind kind;
 	enum mark mark;
+};
+
+/* To a ledger, each client is one run. */
+enum run_state {
+	RUN_GOING,
+	RUN_FINISHING, /* the ledger, or the server, is being told */
+	RUN_FINISHED
 };
 
 struct client {
@@ -47,6 +53,9 @@ struct client {
 	bool ended;
 	bool left; /* a guest has hung up */
 	bool told_of_bad_line;
+	bool open_ended; /* a program's: it may stop whenever it is idle */
+	bool whole;	 /* its input has come to a proper end */
+	enum run_state run;
 
 	TAILQ_HEAD(, job) jobs; /* in hand, in the order of the input */
 	size_t unfinished;
@@ -56,7 +65,7 @@ struct client {
 	int out; /* -1 once it has failed */
 	struct outbox outbox;
 
-	uint64_t taken, verdicts[VERDICT_INVALID], cached, repeats;
+	uint64_t taken, concluded, verdicts[VERDICT_INVALID], cached, repeats;
 	bool imports_loaded, imports_failed; /* for some job */
 };
 
@@ -73,6 +82,7 @@ void progress_summary(const struct client *);
 /* client.c */
 void client_open(struct client *, int, int);
 void client_read(struct client *);
+void client_conclude(struct client *);
 void client_watch(struct client *);
 void client_cancel_all(struct client *);
 void client_abandon(struct client *, bool);
@@ -95,6 +105,8 @@ typedef void remote_fn(struct job *, const struct verdict *, enum mark);
 const struct json *remote_open(const struct config *, remote_fn *);
 void remote_ask(struct job *);
 void remote_cancel(const struct job *);
+void remote_finish(void);
+bool remote_is_open(void);
 bool remote_has_room(void);
 void remote_step(const struct client *);
 void remote_close(void);
@@ -103,7 +115,10 @@ void remote_close(void);
 void record_put_settings(
     struct buf *, const struct config *, const struct greeting *);
 void record_open(const struct config *, const struct greeting *, record_fn *);
+void record_begin(const struct client *);
 void record_ask(struct job *);
+void record_finish(struct client *);
+void record_leave(const struct client *);
 bool record_busy(void);
 void record_step(void);
 void record_close(void);

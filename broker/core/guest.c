@@ -88,6 +88,8 @@ guest_admit(struct guest *g, const struct json *hello)
 	limits_lower(&g->config.limits, hello);
 	g->config.fewer_threads &= g->config.limits.threads == threads;
 	account_open(&c->account);
+	c->open_ended = json_true(json_get(hello, "open_ended"));
+	record_begin(c);
 	buf_putc(terms, '{');
 	limits_put_terms(terms, &g->config.limits);
 	buf_putc(terms, '}');
@@ -112,6 +114,7 @@ hang_up(struct guest *g)
 
 	g->state = GUEST_GONE;
 	c->ended = c->starved = true;
+	c->whole = false;
 	c->in = c->out = -1;
 	outbox_free(&c->outbox);
 	client_cancel_all(c);
@@ -125,13 +128,14 @@ has_outstayed(struct guest *g, bool has_read)
 	const struct client *c = &g->client;
 
 	if (g->state == GUEST_SERVED)
-		return false;
+		return c->run == RUN_FINISHED && output_pending(c) == 0;
 	if (g->state == GUEST_CALLING)
 		return loop_expired(&g->patience);
 	if (has_read || output_pending(c) == 0)
 		countdown_start(&g->patience, PARTING_MS);
 	if (output_pending(c) == 0)
-		return TAILQ_EMPTY(&c->jobs);
+		return TAILQ_EMPTY(&c->jobs) &&
+		    (!c->whole || c->run == RUN_FINISHED);
 	return loop_expired(&g->patience);
 }
 
@@ -144,6 +148,7 @@ guest_step(struct guest *g)
 
 	if (g->state == GUEST_GONE)
 		return;
+	client_conclude(c);
 	output_step(c);
 	if (c->left || has_outstayed(g, output_pending(c) < pending))
 		hang_up(g);
@@ -156,12 +161,15 @@ guest_step(struct guest *g)
 bool
 guest_is_over(const struct guest *g)
 {
-	return g->state == GUEST_GONE && TAILQ_EMPTY(&g->client.jobs);
+	return g->state == GUEST_GONE && TAILQ_EMPTY(&g->client.jobs) &&
+	    g->client.run != RUN_FINISHING;
 }
 
 void
 guest_free(struct guest *g)
 {
+	if (g->admitted)
+		record_leave(&g->client);
 	close(g->fd);
 	lines_free(&g->client.lines);
 	outbox_free(&g->client.outbox);

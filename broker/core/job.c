@@ -73,11 +73,13 @@ conclude(struct job *job, const struct plan *plan, enum verdict_kind kind,
 	job->kind = kind;
 	job->mark = mark;
 	c->bytes += job->verdict.cap;
+	c->concluded++;
 	c->repeats += job->request.repeats;
 	c->imports_loaded |= mark == MARK_LOADED;
 	c->imports_failed |= mark == MARK_FAILED && plan->refusal == NULL;
 	/* A job that its submitter gave up is no sample, good or bad. */
-	if (c->config->ledger != NULL && !job->request.cancelled)
+	if (c->config->ledger != NULL && !job->request.cancelled &&
+	    !plan->trial)
 		record_ask(job);
 	else
 		release(job);

@@ -4,19 +4,26 @@
  */
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/diag.h"
 #include "proc/loop.h"
 #include "clients.h"
 
+/* A request that is on its way, and who waits for its reply, if anyone. */
+struct question {
+	STAILQ_ENTRY(question) link;
+	struct job *job;
+	struct client *client;
+};
+
 static const char *path;
 static record_fn *answered;
 static struct child ledger = CHILD_NONE;
-static STAILQ_HEAD(, job) asked = STAILQ_HEAD_INITIALIZER(asked);
+static STAILQ_HEAD(, question) asked = STAILQ_HEAD_INITIALIZER(asked);
 static struct outbox requests;
 static struct lines replies = { .max = JUDGED_MAX };
-static bool opening;
 static const struct greeting *greeting;
 static struct buf terms; /* of the last job that it was asked about */
 
@@ -39,6 +46,24 @@ lost(const char *what)
 	stop(EXIT_MACHINE, "%s: the ledger's helper %s", path, what);
 }
 
+static void
+expect(struct job *job, struct client *client)
+{
+	struct question *q = need(malloc(sizeof(*q)));
+
+	*q = (struct question){ .job = job, .client = client };
+	STAILQ_INSERT_TAIL(&asked, q, link);
+}
+
+/* Begin a request on a client's behalf.  The caller ends its line. */
+static struct buf *
+request(const char *op, const struct client *c)
+{
+	buf_printf(&requests.buf, "{\"op\":\"%s\"", op);
+	json_add_number(&requests.buf, "client", (long long)c->account.serial);
+	return &requests.buf;
+}
+
 /* "fn" gets each job that was asked about, with any result that was found. */
 void
 record_open(
@@ -51,41 +76,74 @@ record_open(
 	    set_nonblock(ledger.fd[CHILD_STDIN]) == -1)
 		lost(format("will not start: %s", strerror(errno)));
 	record_put_settings(&requests.buf, config, g);
-	opening = true;
+	expect(NULL, NULL);
+}
+
+void
+record_begin(const struct client *c)
+{
+	if (ledger.lifeline == -1)
+		return;
+	buf_puts(request("begin", c), "}\n");
+	expect(NULL, NULL);
 }
 
 /* A server's clients each have limits of their own. */
 static void
-state_terms(struct job *job)
+state_terms(const struct client *c)
 {
-	const struct client *c = job->client;
-
 	if (strcmp(buf_str(&terms), buf_str(&c->account.terms)) == 0)
 		return;
 	buf_reset(&terms);
 	buf_puts(&terms, buf_str(&c->account.terms));
 	record_put_settings(&requests.buf, c->config, greeting);
-	job->reopens = true;
+	expect(NULL, NULL);
 }
 
 /* Have the job's verdict stored, if it has one; else have it looked up. */
 void
 record_ask(struct job *job)
 {
-	struct buf *b = &requests.buf;
+	const struct client *c = job->client;
+	struct buf *b;
 
 	if (ledger.lifeline == -1)
 		return;
-	state_terms(job);
-	buf_printf(b, "{\"op\":\"%s\",\"plan\":",
-	    job->state == JOB_RECORDING ? "record" : "lookup");
+	state_terms(c);
+	b = request(job->state == JOB_RECORDING ? "record" : "lookup", c);
+	json_add_flag(b, "idle", c->open_ended && c->concluded == c->taken);
+	json_put_key(b, "plan");
 	buf_add(b, job->request.line.data, job->request.line.len - 1);
 	if (job->state == JOB_RECORDING) {
 		json_put_key(b, "verdict");
 		buf_add(b, job->verdict.data, job->verdict.len);
 	}
 	buf_puts(b, "}\n");
-	STAILQ_INSERT_TAIL(&asked, job, asked);
+	expect(job, NULL);
+}
+
+/* Every job of the client's whole input has been recorded. */
+void
+record_finish(struct client *c)
+{
+	if (ledger.lifeline == -1) {
+		c->run = RUN_FINISHED;
+		return;
+	}
+	buf_puts(request("end", c), ",\"finished\":true}\n");
+	expect(NULL, c);
+	c->run = RUN_FINISHING;
+	loop_wake(0);
+}
+
+/* A guest has gone.  Its run stays as it is. */
+void
+record_leave(const struct client *c)
+{
+	if (ledger.lifeline == -1 || c->run != RUN_GOING)
+		return;
+	buf_puts(request("end", c), "}\n");
+	expect(NULL, NULL);
 }
 
 static void
@@ -108,18 +166,18 @@ take(const char *line, size_t len)
 {
 	static struct json_doc doc;
 	const struct json *reply = json_parse(&doc, line, len, JSON_WRAPPED);
-	struct job *job = STAILQ_FIRST(&asked);
+	struct question *q = STAILQ_FIRST(&asked);
 
-	if (!json_true(json_get(reply, "ok")) || (!opening && job == NULL))
+	if (!json_true(json_get(reply, "ok")) || q == NULL) {
 		refused(reply);
-	else if (opening)
-		opening = false;
-	else if (job->reopens)
-		job->reopens = false;
-	else {
-		STAILQ_REMOVE_HEAD(&asked, asked);
-		answered(job, json_get(reply, "result"));
+		return;
 	}
+	STAILQ_REMOVE_HEAD(&asked, link);
+	if (q->job != NULL)
+		answered(q->job, json_get(reply, "result"));
+	else if (q->client != NULL)
+		q->client->run = RUN_FINISHED;
+	free(q);
 }
 
 static void
@@ -154,7 +212,7 @@ record_step(void)
 bool
 record_busy(void)
 {
-	return ledger.lifeline != -1 && (opening || !STAILQ_EMPTY(&asked));
+	return ledger.lifeline != -1 && !STAILQ_EMPTY(&asked);
 }
 
 void

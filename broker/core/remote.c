@@ -126,6 +126,7 @@ greet(const struct config *c)
 
 	buf_printf(&hello, "{\"schema\":%d", SCHEMA);
 	json_add_flag(&hello, "status", c->status || c->print_pin);
+	json_add_flag(&hello, "open_ended", c->framed);
 	limits_put_terms(&hello, &c->limits);
 	buf_puts(&hello, "}\n");
 	buf_add(&requests.buf, hello.data, hello.len);
@@ -179,6 +180,19 @@ remote_cancel(const struct job *job)
 {
 	buf_printf(&requests.buf, CANCEL "%" PRIu64 "\n", job->sent_as);
 	lines_sent++;
+}
+
+/* The server hangs up when it has answered all, and has told its ledger. */
+void
+remote_finish(void)
+{
+	buf_puts(&requests.buf, INPUT_END "\n");
+}
+
+bool
+remote_is_open(void)
+{
+	return server != -1;
 }
 
 /* The server reads only as far ahead as it wants to. */

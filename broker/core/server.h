@@ -7,6 +7,7 @@
  *gets
  *
  * Then come plans and verdicts, as under --framed, until either side hangs up.
+ * After INPUT_END the server does, once all is answered and recorded.
  * If the first line has "status", the answer is the server's status, and that
  * is all.  So it is if the second line is {"error"}.
  */

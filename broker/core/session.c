@@ -10,7 +10,7 @@
 static bool
 is_owed(const struct client *c)
 {
-	return record_busy() || output_pending(c) > 0;
+	return record_busy() || remote_is_open() || output_pending(c) > 0;
 }
 
 static void
@@ -20,6 +20,7 @@ serve(struct client *c)
 		client_read(c);
 		if (c->config->connect == NULL)
 			judging_step();
+		client_conclude(c);
 		output_step(c);
 		if (c->config->connect != NULL)
 			remote_step(c);
@@ -43,15 +44,21 @@ wind_down(struct client *c)
 	if (c->imports_failed && !c->imports_loaded && !c->config->framed)
 		stop_once(EXIT_MACHINE, "no import set would load; %s",
 		    blame_project_hint(c->config));
+	if (c->open_ended && TAILQ_EMPTY(&c->jobs) && signals_take() != 0) {
+		c->ended = c->whole = true;
+		client_conclude(c);
+	}
 	stop_quietly(0);
-	if (c->config->connect != NULL)
-		remote_close();
-	else
+	if (c->config->connect == NULL)
 		judging_stop();
+	else if (!c->whole || !TAILQ_EMPTY(&c->jobs))
+		remote_close();
 	client_abandon(c, signals_take() != 0);
 	countdown_start(&parting, PARTING_MS);
 	for (;;) {
 		record_step();
+		if (remote_is_open())
+			remote_step(c);
 		output_step(c);
 		if (!is_owed(c))
 			return;
@@ -71,6 +78,7 @@ session_run(const struct config *config, const struct json *setting)
 	c.config = config;
 	c.setting = setting;
 	client_open(&c, STDIN_FILENO, STDOUT_FILENO);
+	record_begin(&c);
 	progress_init();
 	serve(&c);
 	wind_down(&c);

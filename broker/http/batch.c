@@ -13,6 +13,7 @@
 
 static TAILQ_HEAD(batches, batch) batches = TAILQ_HEAD_INITIALIZER(batches);
 static size_t gates;
+static int64_t started;
 
 /* It takes over "input". */
 struct batch *
@@ -20,6 +21,7 @@ batch_start(struct buf *input, enum program program, int show)
 {
 	struct batch *b = need(calloc(1, sizeof(*b)));
 
+	b->account.serial = ++started;
 	b->program = program;
 	b->show = show;
 	b->gate.input.buf = *input;

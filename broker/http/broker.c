@@ -81,6 +81,7 @@ put_numbered(struct buf *b, struct job *job, const char *plan, size_t len)
 	struct buf number = { 0 };
 
 	json_put_raw(&job->id, id);
+	buf_puts(b, "\"renumbered\":true,");
 	buf_printf(&number, "%" PRId64, job->number);
 	if (id != NULL)
 		put_replacing(b, plan + 1, len - 1, id, &number);
@@ -103,8 +104,11 @@ broker_send(struct job *job, const char *plan, size_t len, int show)
 	    show & SHOW_FILE ? "\"show_file\":true," : "");
 	if (relayed)
 		put_numbered(b, job, plan, len);
-	else if (len > 0)
+	else if (len > 0) {
+		buf_printf(
+		    b, "\"submission\":%" PRId64 ",", job->account->serial);
 		buf_add(b, plan + 1, len - 1);
+	}
 	buf_putc(b, '\n');
 }
 

@@ -50,7 +50,9 @@ start_canary(void)
 	struct buf job = { 0 };
 	size_t i;
 
-	buf_puts(&job, "{\"id\":\"httpgate-canary\",\"proof\":\"");
+	buf_puts(&job,
+	    "{\"id\":\"httpgate-canary\",\"sample\":{\"trial\":true},"
+	    "\"proof\":\"");
 	for (i = 0; i < options->imports.count; i++)
 		buf_printf(&job, "import %s\\n", options->imports.v[i]);
 	buf_printf(&job, "theorem canary_%08x : True := True.intro\"}\n",

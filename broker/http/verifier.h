@@ -14,6 +14,7 @@
 
 /* What a batch has in hand. */
 struct account {
+	int64_t serial; /* never used again */
 	size_t running; /* jobs that broker has */
 	size_t bytes;	/* of verdicts that have not been taken */
 };

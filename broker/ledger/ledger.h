@@ -21,6 +21,16 @@
 #define TEXT(column) \
 	"(SELECT intact(hash, body) FROM text WHERE id = " column ")"
 
+/* Of a job: what its samples are compared under; -1 if it was no job. */
+#define PROBLEM_SQL(j)                               \
+	"CASE WHEN " j ".candidate IS NULL THEN -1 " \
+	"ELSE coalesce(" j ".statement, 0) END"
+
+/* Of a verdict on a numbered job: the number that its sample last came with. */
+#define LINE_SQL(v)                                                         \
+	"coalesce(" v ".line, (SELECT line FROM verdict o WHERE o.job = " v \
+	".job AND o.nth = " v ".nth AND line NOT NULL ORDER BY o.id DESC))"
+
 enum access {
 	ACCESS_READ,
 	ACCESS_APPEND,
@@ -46,14 +56,13 @@ struct ledger {
 	struct {
 		const char *sql;
 		sqlite3_stmt *stmt;
-	} prepared[40];
+	} prepared[64];
 	struct countdown patience; /* with another's lock */
 	int status;
 	char error[1024];
 
 	struct setting setting;
-	struct buf seen; /* uint32_t by job: its samples so far in this run */
-	bool locked;	 /* against other runs of reverify */
+	bool locked; /* against other runs of reverify */
 };
 
 /* Serves one request, adding members to the reply. */
@@ -88,12 +97,24 @@ struct sample {
 	bool recheck;
 };
 
-void store_verdict(
+int64_t find_text(struct ledger *, const struct json *, uint8_t[DIGEST_SIZE]);
+int64_t store_text(struct ledger *, const struct json *);
+int64_t samples_of(struct ledger *, int64_t);
+bool store_verdict(
     struct ledger *, const struct sample *, const struct json *, bool);
-op_fn op_open, op_record;
+op_fn op_open;
+
+/* run.c */
+int64_t client_of(const struct json *);
+void run_advance(struct ledger *, int64_t, const struct sample *, bool);
+op_fn op_begin, op_end;
+
+/* sample.c */
+op_fn op_record;
 
 /* schema.c */
 void schema_update(struct ledger *);
+void schema_add_scratch(struct ledger *);
 void schema_imitate(struct ledger *);
 
 /* serve.c */

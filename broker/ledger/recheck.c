@@ -181,8 +181,7 @@ op_recheck(struct ledger *l, const struct json *request, struct buf *reply)
 	(void)reply;
 	if (!l->locked)
 		fail(l, EXIT_MACHINE, "a recheck came without the lock");
-	samples = sql_number(
-	    l, "SELECT max(nth) FROM verdict WHERE job = ?", "i", s.job);
+	samples = samples_of(l, s.job);
 	for (s.nth = 1; s.nth <= samples && l->status == 0; s.nth++)
 		store_verdict(
 		    l, &s, request, json_true(json_get(request, "hold")));

@@ -1,15 +1,19 @@
 /*
- * Adding rows.  Verdicts are appended; texts, jobs, policies and settings are
- * stored once each.
+ * Adding rows.  Verdicts are appended; texts, policies and settings are stored
+ * once each.
  */
-
-#include <string.h>
 
 #include "ledger.h"
 
-#define JOBS_MAX INT32_MAX
+/* Its row, or 0.  Sets "hash". */
+int64_t
+find_text(struct ledger *l, const struct json *v, uint8_t hash[DIGEST_SIZE])
+{
+	digest(v->raw, v->len, hash);
+	return sql_number(l, "SELECT id FROM text WHERE hash = ?", "d", hash);
+}
 
-static int64_t
+int64_t
 store_text(struct ledger *l, const struct json *v)
 {
 	uint8_t hash[DIGEST_SIZE];
@@ -17,58 +21,10 @@ store_text(struct ledger *l, const struct json *v)
 
 	if (v == NULL)
 		return 0;
-	digest(v->raw, v->len, hash);
-	id = sql_number(l, "SELECT id FROM text WHERE hash = ?", "d", hash);
-	if (id != 0)
+	if ((id = find_text(l, v, hash)) != 0)
 		return id;
 	return sql_number(
 	    l, "INSERT INTO text (hash, body) VALUES (?, ?)", "dj", hash, v);
-}
-
-/* A job less its statement, which a problem's samples share. */
-static int64_t
-store_candidate(struct ledger *l, const struct json *job)
-{
-	static struct buf text;
-	const struct json *key;
-
-	if (job == NULL)
-		return 0;
-	buf_reset(&text);
-	buf_putc(&text, '{');
-	JSON_FOREACH_MEMBER(key, job) {
-		if (json_streq(key, "statement"))
-			continue;
-		json_put_comma(&text);
-		json_put_raw(&text, key);
-		buf_putc(&text, ':');
-		json_put_raw(&text, key + 1);
-	}
-	buf_putc(&text, '}');
-	return store_text(l,
-	    &(struct json){ .raw = buf_str(&text), .len = (unsigned)text.len });
-}
-
-static int64_t
-store_job(struct ledger *l, const struct plan *p)
-{
-	static const char *const find_or_add[] = {
-		"SELECT id FROM job WHERE candidate IS ? AND statement IS ? "
-		"AND meta IS ? AND name = ? AND problem_id IS ? "
-		"AND self_stated = ?",
-		"INSERT INTO job (candidate, statement, meta, name, "
-		"problem_id, self_stated) VALUES (?, ?, ?, ?, ?, ?)",
-	};
-	int64_t candidate, id = 0, meta, statement;
-	size_t i;
-
-	statement = store_text(l, json_get(p->job, "statement"));
-	candidate = store_candidate(l, p->job);
-	meta = store_text(l, p->meta);
-	for (i = 0; id == 0 && i < nitems(find_or_add); i++)
-		id = sql_number(l, find_or_add[i], "rrrjjb", candidate,
-		    statement, meta, p->id, p->problem_id, p->self_stated);
-	return id;
 }
 
 /* Broker's own verdict on a line that is no plan names no policy. */
@@ -113,25 +69,11 @@ store_setting(struct ledger *l)
 	return l->setting.id;
 }
 
-/*
- * Samples that are alike in everything, their ids too, are numbered as they
- * come.  Each then counts, and the same input gets the same numbers again.
- */
-static int64_t
-next_sample(struct ledger *l, int64_t job)
+int64_t
+samples_of(struct ledger *l, int64_t job)
 {
-	size_t size = (size_t)(job + 1) * sizeof(uint32_t);
-
-	if (job < 0 || job > JOBS_MAX) {
-		fail_damaged(l, "a job's number is out of range");
-		return 0;
-	}
-	if (size > l->seen.len) {
-		memset(buf_reserve(&l->seen, size - l->seen.len), 0,
-		    size - l->seen.len);
-		buf_commit(&l->seen, size - l->seen.len);
-	}
-	return ++((uint32_t *)l->seen.data)[job];
+	return sql_number(
+	    l, "SELECT max(nth) FROM verdict WHERE job = ?", "i", job);
 }
 
 /* Is it the last thing that a broker said of this sample? */
@@ -147,17 +89,17 @@ said_already(struct ledger *l, const struct sample *s, int64_t policy,
 		   s->nth) != 0;
 }
 
-#define INSERT(table)                                                               \
-	"INSERT INTO " table " (job, nth, time, source, recheck, policy, "          \
-	"setting, verdict, reasons, ms, problem, axioms, messages, work, details) " \
-	"VALUES (?, ?, strftime('%s'), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "           \
-	"'{' || ? || '}')"
+#define INSERT(table)                                                                     \
+	"INSERT INTO " table " (job, nth, time, source, recheck, policy, "                \
+	"setting, verdict, reasons, ms, problem, axioms, messages, work, details, line) " \
+	"VALUES (?, ?, strftime('%s'), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "                 \
+	"'{' || ? || '}', ?)"
 
 /*
  * Add the "verdict" of a request, or "hold" it for op_release().  Repeating a
- * run adds nothing but what Lean judged anew.
+ * run adds nothing but what Lean judged anew: the result says if it did.
  */
-void
+bool
 store_verdict(struct ledger *l, const struct sample *s,
     const struct json *request, bool hold)
 {
@@ -177,7 +119,7 @@ store_verdict(struct ledger *l, const struct sample *s,
 	source = judged ? "lean" : v.cached ? "cache" : "gate";
 	policy = store_policy(l, &plan);
 	if (!judged && !s->recheck && said_already(l, s, policy, &v))
-		return;
+		return false;
 	if (judged && v.kind != VERDICT_ERROR)
 		cache_key(l, &plan, work = key);
 	problem = store_text(l, v.problem);
@@ -188,9 +130,11 @@ store_verdict(struct ledger *l, const struct sample *s,
 	if (task_has_limits(&plan.task))
 		json_add_value(&details, "limits", v.limits);
 	sql_number(l, hold ? INSERT("held") : INSERT("verdict"),
-	    "iisbiisjjrrrds", s->job, s->nth, source, s->recheck, policy,
+	    "iisbiisjjrrrdsj", s->job, s->nth, source, s->recheck, policy,
 	    store_setting(l), verdict_name(v.kind), v.reasons, v.ms, problem,
-	    axioms, messages, work, details.len > 0 ? details.data : NULL);
+	    axioms, messages, work, details.len > 0 ? details.data : NULL,
+	    plan.numbered && !s->recheck ? plan.id : NULL);
+	return true;
 }
 
 /* {"pin","jail","project","all_errors","limits"}: for the verdicts to come. */
@@ -204,24 +148,10 @@ op_open(struct ledger *l, const struct json *request, struct buf *reply)
 	    !json_is(json_get(request, "jail"), JSON_STRING) ||
 	    !json_is(json_get(request, "limits"), JSON_OBJECT))
 		fail(l, EXIT_MACHINE, "opened with no pin, jail or limits");
+	if (s->json == NULL)
+		schema_add_scratch(l);
 	s->id = 0;
 	buf_reset(&s->text);
 	json_put_raw(&s->text, request);
 	s->json = json_parse(&s->doc, s->text.data, s->text.len, 0);
-}
-
-/* {"plan":LINE,"verdict":VERDICT} */
-void
-op_record(struct ledger *l, const struct json *request, struct buf *reply)
-{
-	struct sample s = { 0 };
-	struct plan plan;
-
-	(void)reply;
-	plan_read(&plan, json_get(request, "plan"));
-	if (plan.id == NULL)
-		fail(l, EXIT_MACHINE, "asked to record a job with no id");
-	s.job = store_job(l, &plan);
-	s.nth = next_sample(l, s.job);
-	store_verdict(l, &s, request, false);
 }

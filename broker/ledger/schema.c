@@ -2,8 +2,9 @@
  * The tables.  A released step never changes: a new version is one more step,
  * and has a fixture in t/fixtures.
  *
- * Rows are only ever added.  A reader therefore takes a snapshot by noting
- * the highest id, and need hold no lock from one stretch of rows to the next.
+ * Only "run", "share" and a job's "resent" change in place; all other rows are
+ * only ever added.  A reader therefore takes a snapshot by noting the highest
+ * id, and need hold no lock from one stretch of rows to the next.
  */
 
 #include "ledger.h"
@@ -71,6 +72,27 @@ static const char *const steps[LEDGER_VERSION] = {
 "CREATE INDEX verdict_work ON verdict (work) WHERE work IS NOT NULL;\n",
 
 "ALTER TABLE verdict ADD COLUMN details TEXT /* JSON: further members */;\n"
+"ALTER TABLE verdict ADD COLUMN line TEXT /* its id, if the job is numbered */;\n"
+"ALTER TABLE job ADD COLUMN run TEXT /* the name that the user gave it */;\n"
+"ALTER TABLE job ADD COLUMN numbered INTEGER /* it came with no id */;\n"
+"ALTER TABLE job ADD COLUMN resent INTEGER /* to a service, which had it */;\n"
+
+"CREATE TABLE run (\n"
+"  id INTEGER PRIMARY KEY,\n"
+"  time INTEGER NOT NULL,         -- seconds since 1970\n"
+"  state TEXT NOT NULL,           -- working, idle or finished\n"
+"  changed INTEGER NOT NULL       -- orders the changes of all runs\n"
+");\n"
+"CREATE INDEX run_changed ON run (changed);\n"
+
+"CREATE TABLE share (\n"
+"  problem INTEGER NOT NULL,      -- the job's statement\n"
+"  job INTEGER NOT NULL REFERENCES job,\n"
+"  run INTEGER NOT NULL REFERENCES run,\n"
+"  samples INTEGER NOT NULL,\n"
+"  PRIMARY KEY (problem, job, run)\n"
+") WITHOUT ROWID;\n"
+"CREATE INDEX share_run ON share (run);\n"
 
 "CREATE TABLE confirmation (\n"
 "  id INTEGER PRIMARY KEY,\n"
@@ -101,13 +123,36 @@ schema_update(struct ledger *l)
 	sql_end(l);
 }
 
-/* Let a reader see version 1 as the latest, and leave the file as it is. */
+/* What a writer knows of the runs that it is serving stays in memory. */
+void
+schema_add_scratch(struct ledger *l)
+{
+	sql_script(l,
+	    "CREATE TEMP TABLE client (id INTEGER PRIMARY KEY, run, since);"
+	    "CREATE TEMP TABLE seen (client INTEGER, submission TEXT, "
+	    "job INTEGER, samples INTEGER, UNIQUE (client, submission, job));"
+	    "CREATE TEMP TABLE ending (job INTEGER PRIMARY KEY, "
+	    "problem INTEGER, samples INTEGER)");
+}
+
+/*
+ * Let a reader see version 1 as the latest, and leave the file as it is.  The
+ * columns are spelt out, since a writer may convert the file meanwhile.
+ */
 void
 schema_imitate(struct ledger *l)
 {
 	sql_script(l,
 	    "CREATE TEMP VIEW verdict AS "
-	    "SELECT NULL AS details, * FROM main.verdict;"
+	    "SELECT id, job, nth, time, source, recheck, policy, setting, "
+	    "verdict, reasons, ms, problem, axioms, messages, work, "
+	    "NULL AS details, NULL AS line FROM main.verdict;"
+	    "CREATE TEMP VIEW job AS "
+	    "SELECT id, name, problem_id, meta, statement, candidate, "
+	    "self_stated, NULL AS run, NULL AS numbered, NULL AS resent "
+	    "FROM main.job;"
+	    "CREATE TEMP TABLE run (id INTEGER PRIMARY KEY, state);"
+	    "CREATE TEMP TABLE share (problem, job, run, samples);"
 	    "CREATE TEMP TABLE confirmation (id INTEGER PRIMARY KEY, job, "
 	    "verdict, time, checker, checker_hash, confirmed)");
 }

@@ -21,8 +21,10 @@ static const struct op {
 	bool needs_setting;
 } ops[] = {
 	{ "open", op_open, false, false },
+	{ "begin", op_begin, false, true },
 	{ "lookup", op_lookup, false, true },
 	{ "record", op_record, true, true },
+	{ "end", op_end, true, true },
 	{ "lock", op_lock, false, false },
 	{ "survey", op_survey, false, false },
 	{ "fetch", op_fetch, false, false },

@@ -32,13 +32,19 @@ is_with_broker(const struct assignment *a)
 static void
 start(struct machine *m, struct assignment *a)
 {
-	if (a->text.len == 0 || memchr(a->text.data, '\n', a->text.len) != NULL)
+	struct buf line = { 0 };
+
+	if (a->text.len == 0 ||
+	    memchr(a->text.data, '\n', a->text.len) != NULL) {
 		release(m, a, DONE);
-	else {
-		a->stage = RUNNING;
-		a->line = child_feed(&m->broker, &a->text);
-		buf_free(&a->text);
+		return;
 	}
+	buf_printf(&line, "{\"submission\":%" PRId64 ",", a->run);
+	buf_add(&line, a->text.data + 1, a->text.len - 1);
+	a->stage = RUNNING;
+	a->line = child_feed(&m->broker, &line);
+	buf_free(&a->text);
+	buf_free(&line);
 }
 
 static void

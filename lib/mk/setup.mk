@@ -10,7 +10,7 @@ PACKAGES	:= gcc jq libbsd-dev libc6-dev libjsmn-dev libmd-dev \
 PACKAGES_TEST	:= bats bats-assert bats-support curl dpkg-dev git \
 		   libnats-dev mandoc nats-server openssl parallel procps \
 		   python3 python3-pip python3-setuptools python3-wheel \
-		   sqlite3 util-linux
+		   sqlite3 strace util-linux
 PACKAGES_LINT	:= clang-format clang-tidy flake8 libnats-dev mandoc mypy \
 		   shellcheck
 PACKAGES_BENCH	:= bubblewrap clang libclang-rt-dev python3

@@ -33,3 +33,37 @@ setup() {
 		assert [ "$(rows old verdict)" -gt "$(wc -l <"$FIXTURE-$v.history.jsonl")" ]
 	done
 }
+
+@test "a conversion that is killed at any of its writes leaves the whole ledger" {
+	local call kills=0 n
+	tally --export history "$FIXTURE-1.sqlite" >whole
+	opening >request
+	for call in pwrite64 fsync,fdatasync unlink,unlinkat; do
+		for ((n = 1; ; n++, kills++)); do
+			install -m 644 "$FIXTURE-1.sqlite" old
+			! strace -o /dev/null -e "inject=$call:signal=KILL:when=$n" \
+				"$LEDGER" old <request >/dev/null || break
+			assert [ "$n" -lt 200 ]
+			((n % 2)) || "$LEDGER" --export history old | cmp whole -
+			"$LEDGER" old <request >/dev/null
+			"$LEDGER" --export history old | cmp whole -
+			assert_equal "$(sqlite3 old 'PRAGMA user_version')" "$VERSION"
+		done 2>/dev/null
+	done
+	assert [ "$kills" -ge 15 ]
+}
+
+@test "a reader leaves an old ledger as it is, and outlasts its conversion" {
+	local fd
+	install -m 644 "$FIXTURE-1.sqlite" old
+	sqlite3 old 'WITH n(i) AS (SELECT 2 UNION SELECT i + 1 FROM n WHERE i < 9000)
+		INSERT INTO verdict SELECT NULL, job, i + 9, time, source, recheck, policy, setting,
+		verdict, reasons, ms, problem, axioms, messages, work FROM verdict, n WHERE id = 1'
+	cp old before
+	as_user tally --export history old >whole
+	cmp old before
+	exec {fd}< <("$LEDGER" --export history old)
+	read -r -u "$fd"
+	session old 'record("a")'
+	tail -n +2 whole | cmp - <(cat <&"$fd")
+}

@@ -114,7 +114,7 @@ class Remote(Channel):
                 size = 0
             place, job = batch.unsent.popleft()
             self._serial += 1
-            line = job.line(self._serial if job.id is None else job.id)
+            line = job.line(self._serial if job.id is None else None)
             self._waiting[-1].lines.append((place, line))
             size += len(line)
         self._dispatch()

@@ -23,9 +23,14 @@ class Job(NamedTuple):
     id: str | int | None
     rest: bytes
     """Its other members, and its closing brace."""
+    sample: Mapping[str, object]
 
-    def line(self, id: str | int | None) -> bytes:
-        return b'{"id": %b, %b\n' % (json.dumps(id).encode(), self.rest)
+    def line(self, number: int | None) -> bytes:
+        """A number takes the place of its id, and tells no samples apart."""
+        sample = dict(self.sample, numbered=number is not None)
+        labels = {"id": self.id if number is None else number,
+                  "sample": sample}
+        return b"%b, %b\n" % (json.dumps(labels)[:-1].encode(), self.rest)
 
 
 class Statement(str):
@@ -103,7 +108,7 @@ def _label(name: str, cell: Any) -> str | int | None:
 
 def encode(form: str, statement: object, completion: Completion,
            header: object, answer: object, id: object, problem_id: object,
-           meta: object, task: object) -> Job:
+           meta: object, task: object, sample: Mapping[str, object]) -> Job:
     if not isinstance(statement, str) and not is_blank(statement):
         raise TypeError(f"a statement is a string, not {statement!r:.80}")
     field = getattr(statement, "field", "statement")
@@ -114,7 +119,8 @@ def encode(form: str, statement: object, completion: Completion,
     job.update((k, v) for k, v in extras.items() if v is not None)
     line = json.dumps(job, ensure_ascii=False, skipkeys=True, default=_plain)
     # A lone surrogate becomes its JSON escape, for lexgate to rule on.
-    return Job(_label("id", id), line[1:].encode("utf-8", "backslashreplace"))
+    return Job(_label("id", id), line[1:].encode("utf-8", "backslashreplace"),
+               sample)
 
 
 def without_candidate(line: bytes) -> bytes:

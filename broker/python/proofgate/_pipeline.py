@@ -234,7 +234,7 @@ class Pipeline(Channel):
             self._gating.append(Ticket(batch, place, self._serial))
             own = self._framed and job.id is not None
             self._unwritten[GATE].extend(
-                job.line(job.id if own else self._serial))
+                job.line(None if own else self._serial))
 
     def _judge_has_room(self) -> bool:
         if not self._framed:

@@ -85,6 +85,8 @@ class Verifier:
     form     what the model writes: "completion", "continuation" or "proof"
     project, workers, timeout, memory, ledger
              broker's -C, -j, -t (CPU seconds), -m (MiB) and -l
+    run      for a ledger: these samples are apart from any other run's
+    fresh    for a ledger: every job is a new sample, as a rollout is
     lean_options, project_options, portable
              broker's -D (a dict), --no-project-options (False), --portable
     targets, assume, holes, goal, report, time, heartbeats
@@ -119,7 +121,7 @@ class Verifier:
         goal: _task.Goal | None = None, report: bool | None = None,
         time: float | None = None, heartbeats: int | None = None,
         self_stated: bool = False, file: bool = False, share: bool = False,
-        key: str | None = None,
+        key: str | None = None, run: str | None = None, fresh: bool = False,
     ) -> None:
         if form not in FORMS:
             raise ValueError(f"form must be one of {FORMS}, not {form!r}")
@@ -127,7 +129,11 @@ class Verifier:
             raise TypeError("options must be a list, not one string")
         if not isinstance(policy, str) or "/" in policy:
             policy = os.path.abspath(policy)
+        if run is not None and not 0 < len(str(run).encode()) <= 512:
+            raise ValueError("run must have from 1 to 512 bytes")
         self._form = form
+        self._sample = {"run": None if run is None else str(run),
+                        "fresh": bool(fresh)}
         self._task = _task.keywords({
             "targets": targets, "assume": assume, "holes": holes, "goal": goal,
             "report": report, "time": time, "heartbeats": heartbeats})
@@ -254,7 +260,7 @@ class Verifier:
                 statement = self._no_statement
             jobs.append(_jobs.encode(
                 self._form, statement, completion, header, answer, id,
-                problem_id, meta, _task.merge(defaults, own)))
+                problem_id, meta, _task.merge(defaults, own), self._sample))
         if not jobs:
             nothing: Future[list[Verdict]] = Future()
             nothing.set_result([])
@@ -304,7 +310,7 @@ _shared: dict[str, Verifier] = {}
 
 def shared(**settings: Any) -> Verifier:
     """This process's one Verifier with these settings, for a trainer."""
-    settings = {"share": True, **settings}
+    settings = {"share": True, "fresh": True, **settings}
     key = repr(sorted(settings.items()))
     with LOCK:
         if key not in _shared:

@@ -43,6 +43,7 @@ class ProofReward:
         self._task = {} if verifier is None else _task.keywords(settings)
         self.__name__ = "proofgate"  # in the trainer's logs
         settings.setdefault("share", True)
+        settings.setdefault("fresh", True)
         self.verifier = verifier or Verifier(**settings)
         self.statement_column = statement_column
         self.last_verdicts: list[Verdict] = []
