@@ -10,12 +10,6 @@ const char *const facet_names[FACETS] = { "pin", "policy", "limits", "jail" };
 const char *const stage_names[STAGES] = { "queue", "prove", "judge", "cpu",
 	"total" };
 
-static const struct json *
-given(const struct json *v)
-{
-	return json_is(v, JSON_NULL) ? NULL : v;
-}
-
 /* The key of an object has only some of its members, in a fixed order. */
 static const char *
 key_of_facet(enum facet f, const struct json *v)
@@ -47,35 +41,18 @@ count_facets(struct table tables[FACETS], const struct verdict *v)
 			table_count(&tables[f], key_of_facet(f, values[f]));
 }
 
-/* For a job too broken to name a problem. */
-static const char *
-key_of_job(const struct verdict *v)
-{
-	static struct buf key;
-
-	buf_reset(&key);
-	buf_putc(&key, '{');
-	json_put_member(&key, v->line, "id");
-	buf_putc(&key, '}');
-	return key.data;
-}
-
 /*
  * Only a fault of the problem makes it invalid; other errors are failed
  * samples.  A job too broken to name a problem stands for an invalid one.
  */
 static void
-count_problem(struct tally *t, const struct verdict *v)
+count_problem(struct tally *t, struct entry *e, const struct verdict *v)
 {
 	const struct json *hash = given(v->problem);
-	const struct json *name = given(v->problem_id) ? v->problem_id : hash;
 	const struct entry *text;
-	struct entry *e;
 
-	e = table_count(
-	    &t->problems, name != NULL ? key_of(name) : key_of_job(v));
-	e->problem.accepts += v->claimed == VERDICT_ACCEPT;
-	e->problem.invalid |= (v->claimed == VERDICT_ERROR && name == NULL) ||
+	e->problem.invalid |= (v->claimed == VERDICT_ERROR && hash == NULL &&
+				  given(v->problem_id) == NULL) ||
 	    verdict_has_reason(v, "reference_invalid") ||
 	    verdict_has_reason(v, "unsupported_statement");
 	if (hash == NULL || v->claimed == VERDICT_ERROR)
@@ -112,22 +89,82 @@ chosen(const struct options *o, const struct verdict *v)
 	    (o->pin == NULL || pin_begins(v->pin, o->pin));
 }
 
+/* What a ledger says of the runs that gave the sample.  Were more due? */
+static bool
+count_runs(struct tally *t, const struct verdict *v)
+{
+	const struct json *overlap = json_get(v->line, "overlap");
+	const struct json *run = json_get_as(v->line, "run", JSON_STRING);
+	const struct json *state = json_get(v->line, "unfinished");
+	bool abandoned = json_streq(v->fault, FAULT_ABANDONED);
+
+	if (run != NULL)
+		table_count(&t->runs, key_of(run));
+	t->added += json_streq(overlap, "added");
+	t->merged += json_streq(overlap, "merged");
+	t->unfinished += state != NULL;
+	t->abandoned += abandoned;
+	return abandoned || json_streq(state, "working");
+}
+
 static void
-count_verdict(struct tally *t, const struct verdict *v)
+count_checks(struct tally *t, const struct verdict *v)
+{
+	const struct json *check, *checks;
+	struct entry *e;
+
+	checks = json_get_as(v->line, "confirmations", JSON_ARRAY);
+	JSON_FOREACH(check, checks) {
+		e = table_count(
+		    &t->checkers, key_of(json_get(check, "checker")));
+		e->refusals += !json_true(json_get(check, "confirmed"));
+	}
+}
+
+/* "e" is the problem, among those of the group. */
+static void
+count_sample(struct group *g, struct entry *e, bool accepted, bool partial)
+{
+	g->total++;
+	g->accepts += accepted;
+	g->partial |= partial;
+	e->count++;
+	e->problem.accepts += accepted;
+}
+
+static void
+count_verdict(struct tally *t, const struct verdict *v, const char *file)
 {
 	const struct json *reason;
+	struct entry *e, *problem;
+	struct group *part;
+	bool accepted = v->claimed == VERDICT_ACCEPT, partial;
 
-	t->total++;
+	if ((problem = problem_of(t, v)) == NULL)
+		return;
+	partial = count_runs(t, v);
+	count_sample(&t->all, problem, accepted, partial);
+	if (t->opt.bys > 0) {
+		part = part_of(t, v, file);
+		e = table_add(&part->problems, problem->key);
+		e->problem.whole = problem;
+		count_sample(part, e, accepted, partial);
+	}
+	if (accepted) {
+		count_cpu(t, problem, verdict_times(v).cpu);
+		count_checks(t, v);
+	}
 	t->verdicts[v->claimed]++;
 	t->cached += v->cached;
 	t->self_stated += v->self_stated;
-	t->supplied += v->claimed == VERDICT_ACCEPT &&
-	    json_streq(json_get(v->line, "holes"), "supplied");
+	t->supplied +=
+	    accepted && json_streq(json_get(v->line, "holes"), "supplied");
 	JSON_FOREACH(reason, v->reasons)
 		if (reason->type == JSON_STRING)
 			table_count(&t->reasons, key_of(reason));
 	count_facets(t->facets, v);
-	count_problem(t, v);
+	count_problem(t, problem, v);
+	count_lean_error(t, v);
 	count_times(t, verdict_times(v));
 	count_label(t, v);
 }
@@ -151,5 +188,5 @@ count_line(struct tally *t, const char *line, size_t len, const char *file,
 	else if (v.superseded)
 		count_facets(t->superseded, &v);
 	else
-		count_verdict(t, &v);
+		count_verdict(t, &v, file);
 }

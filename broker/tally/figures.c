@@ -1,7 +1,6 @@
-/* The statistics, and the warnings that go with them. */
+/* The statistics. */
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "tally.h"
 
@@ -9,30 +8,75 @@
 
 const int percentiles[PERCENTILES] = { 50, 90, 99, 100 };
 
+/* Wilson's 95% interval for the mean of "n" values from 0 to 1. */
+static void
+interval(double sum, double n, double *low, double *high)
+{
+	double centre = sum + Z95 * Z95 / 2;
+	double spread = Z95 * sqrt(sum * (1 - sum / n) + Z95 * Z95 / 4);
+
+	*low = sum == 0 ? 0 : (centre - spread) / (n + Z95 * Z95);
+	*high = sum == n ? 1 : (centre + spread) / (n + Z95 * Z95);
+}
+
 struct rate
 wilson(size_t hits, size_t trials)
 {
 	struct rate r = { hits, trials, NAN, NAN, NAN };
-	double centre, n = (double)trials, spread;
 
 	if (trials == 0)
 		return r;
-	r.value = (double)hits / n;
-	centre = (double)hits + Z95 * Z95 / 2;
-	spread = Z95 * sqrt((double)hits * (1 - r.value) + Z95 * Z95 / 4);
-	r.low = hits == 0 ? 0 : (centre - spread) / (n + Z95 * Z95);
-	r.high = hits == trials ? 1 : (centre + spread) / (n + Z95 * Z95);
+	r.value = (double)hits / (double)trials;
+	interval((double)hits, (double)trials, &r.low, &r.high);
 	return r;
 }
 
+bool
+is_invalid(const struct entry *e)
+{
+	return e->problem.invalid;
+}
+
+bool
+is_missing(const struct entry *e)
+{
+	return e->count == 0;
+}
+
+bool
+is_solved(const struct entry *e)
+{
+	return e->problem.accepts > 0;
+}
+
+/* Of a group's problem: by this group, and by none of its rivals. */
+bool
+is_solved_alone(const struct entry *e)
+{
+	const struct problem *whole = &e->problem.whole->problem;
+
+	return is_solved(e) && whole->triers > 1 && whole->solvers == 1;
+}
+
 size_t
-valid_problems(const struct tally *t)
+count_those(const struct group *g, problem_fn *is)
 {
 	size_t i, n = 0;
 
-	for (i = 0; i < t->problems.count; i++)
-		n += !t->problems.list[i]->problem.invalid;
+	for (i = 0; i < g->problems.count; i++)
+		n += is(g->problems.list[i]);
 	return n;
+}
+
+/* Among the problems that have any, which must be sorted; at least 1. */
+size_t
+median_samples(const struct group *g)
+{
+	size_t n = g->problems.count;
+
+	while (n > 0 && g->problems.list[n - 1]->count == 0)
+		n--;
+	return n > 0 ? g->problems.list[(n - 1) / 2]->count : 1;
 }
 
 /* 1 - C(n - c, k) / C(n, k), as a product that cannot overflow. */
@@ -49,21 +93,32 @@ chance(size_t n, size_t c, size_t k)
 	return 1 - none;
 }
 
+/*
+ * With --problems every problem counts, by the samples that it has if those
+ * are fewer than k.  The interval takes each to be solved or not: values in
+ * between vary less, so it errs on the wide side.
+ */
 struct pass
-pass_at(const struct tally *t, size_t k, bool valid_only)
+pass_at(const struct tally *t, const struct group *g, size_t k, bool valid_only)
 {
 	const struct entry *e;
-	struct pass p = { 0 };
+	struct pass p = { 0, NAN, NAN, NAN };
+	double sum = 0;
 	size_t i;
 
-	for (i = 0; i < t->problems.count; i++) {
-		e = t->problems.list[i];
-		if (e->count < k || (valid_only && e->problem.invalid))
+	for (i = 0; i < g->problems.count; i++) {
+		e = g->problems.list[i];
+		if ((e->count < k && t->opt.problems == NULL) ||
+		    (valid_only && e->problem.invalid))
 			continue;
 		p.problems++;
-		p.value += chance(e->count, e->problem.accepts, k);
+		if (e->problem.accepts > 0)
+			sum += chance(e->count, e->problem.accepts, k);
 	}
-	p.value = p.problems > 0 ? p.value / (double)p.problems : NAN;
+	if (p.problems == 0 || (g->partial && !t->opt.partial))
+		return p;
+	p.value = sum / (double)p.problems;
+	interval(sum, (double)p.problems, &p.low, &p.high);
 	return p;
 }
 
@@ -76,106 +131,4 @@ percentile(const struct buf *list, int p)
 	if (n == 0)
 		return NAN;
 	return ((const double *)list->data)[(n * (size_t)p + 99) / 100 - 1];
-}
-
-static int
-ascending(const void *a, const void *b)
-{
-	double x = *(const double *)a, y = *(const double *)b;
-
-	return (x > y) - (x < y);
-}
-
-/* Powers of two, and the number of samples that the median problem has. */
-static void
-choose_ks(struct options *o, const struct table *sorted)
-{
-	size_t k, median = 1;
-
-	if (sorted->count > 0)
-		median = sorted->list[(sorted->count - 1) / 2]->count;
-	for (k = 1; k < median; k *= 2)
-		o->k[o->ks++] = k;
-	o->k[o->ks++] = median;
-}
-
-static void
-warn_of_mixtures(struct tally *t)
-{
-	static const char *const plural[FACETS] = { "pins", "policies",
-		"budgets", "jail tiers" };
-	static const char *const remedy[FACETS] = { "; choose one with --pin",
-		"; choose one with --policy", "", "" };
-	const struct entry *e;
-	size_t i, n;
-	int f;
-
-	for (f = 0; f < FACETS; f++)
-		if (t->facets[f].count > 1)
-			buf_printf(&t->warnings,
-			    "mixed %s: the figures come from %zu of them%s\n",
-			    plural[f], t->facets[f].count, remedy[f]);
-	for (f = FACET_PIN; f <= FACET_POLICY; f++) {
-		for (i = n = 0; i < t->superseded[f].count; i++) {
-			e = t->superseded[f].list[i];
-			if (table_find(&t->facets[f], e->key) == NULL)
-				n += e->count;
-		}
-		if (n > 0)
-			buf_printf(&t->warnings,
-			    "mixed %s in the history: later verdicts replace "
-			    "%zu from other %s%s\n",
-			    plural[f], n, plural[f], remedy[f]);
-	}
-}
-
-static void
-warn_of(struct tally *t, size_t n, const char *what)
-{
-	if (n > 0)
-		buf_printf(&t->warnings, "%s: %zu\n", what, n);
-}
-
-static void
-warn_of_gaps(struct tally *t)
-{
-	size_t ambiguous = 0, i, unjudged = 0;
-
-	for (i = 0; i < t->problems.count; i++)
-		ambiguous += t->problems.list[i]->problem.ambiguous;
-	for (i = 0; i < t->labelled_ids.count; i++)
-		unjudged += t->labelled_ids.list[i]->count == 0;
-	if (t->unreadable > 0)
-		buf_printf(&t->warnings,
-		    "lines that are no verdict and count nowhere: %zu, "
-		    "from %s\n",
-		    t->unreadable, buf_str(&t->first_unreadable));
-	warn_of(t, t->verdicts[VERDICT_ERROR],
-	    "jobs that ended in error, and count as not accepted");
-	warn_of(t, t->self_stated,
-	    "self-stated jobs, whose statements were checked against nothing");
-	warn_of(t, ambiguous, "problem ids that name more than one problem");
-	warn_of(t, unjudged, "labelled ids with no verdict");
-	if (t->opt.label_files || t->opt.field != NULL || t->labelled > 0)
-		warn_of(t, t->total - t->labelled,
-		    "verdicts with no label, left out of the matrix");
-}
-
-/* Once all is read, make it ready for a report. */
-void
-conclude(struct tally *t)
-{
-	int i;
-
-	table_sort(&t->reasons);
-	table_sort(&t->problems);
-	for (i = 0; i < FACETS; i++)
-		table_sort(&t->facets[i]);
-	for (i = 0; i < STAGES && t->ms[i].len > 0; i++)
-		qsort(t->ms[i].data, t->ms[i].len / sizeof(double),
-		    sizeof(double), ascending);
-	if (t->opt.ks == 0)
-		choose_ks(&t->opt, &t->problems);
-	warn_of_mixtures(t);
-	warn_of_gaps(t);
 }

@@ -17,6 +17,13 @@ parse_line(const char *line, size_t len)
 	    &doc, line + skip, len - skip, JSON_LAX | JSON_WRAPPED);
 }
 
+/* Null is as good as absent. */
+const struct json *
+given(const struct json *v)
+{
+	return json_is(v, JSON_NULL) ? NULL : v;
+}
+
 /* JSON with a string spelt in one way; good until the next call. */
 const char *
 key_of(const struct json *v)

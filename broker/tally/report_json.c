@@ -60,46 +60,160 @@ put_rate(struct buf *b, const char *key, struct rate r)
 }
 
 static void
-put_pass(struct buf *b, const struct tally *t, size_t k)
+put_too_few(struct buf *b, const struct group *g, size_t k)
 {
-	struct pass all = pass_at(t, k, false), valid = pass_at(t, k, true);
 	const struct entry *e;
 	size_t i;
 
-	json_put_comma(b);
-	buf_printf(b, "{\"k\":%zu", k);
-	put_real(b, "all", all.value);
-	put_count(b, "all_problems", all.problems);
-	put_real(b, "valid", valid.value);
-	put_count(b, "valid_problems", valid.problems);
 	json_open(b, "too_few", '[');
-	for (i = all.problems; i < t->problems.count; i++) {
-		e = t->problems.list[i];
+	for (i = 0; i < g->problems.count; i++) {
+		if ((e = g->problems.list[i])->count >= k)
+			continue;
 		json_put_comma(b);
 		buf_printf(
 		    b, "{\"problem\":%s,\"samples\":%zu}", e->key, e->count);
 	}
-	buf_puts(b, "]}");
+	buf_putc(b, ']');
 }
 
 static void
-put_problems(struct buf *b, const struct tally *t)
+put_passes(struct buf *b, const struct tally *t, const struct group *g)
+{
+	struct pass all, valid;
+	size_t i;
+
+	json_open(b, "pass_at_k", '[');
+	for (i = 0; i < t->opt.ks; i++) {
+		all = pass_at(t, g, t->opt.k[i], false);
+		valid = pass_at(t, g, t->opt.k[i], true);
+		json_open(b, NULL, '{');
+		put_count(b, "k", t->opt.k[i]);
+		put_real(b, "all", all.value);
+		put_real(b, "all_low", all.low);
+		put_real(b, "all_high", all.high);
+		put_count(b, "all_problems", all.problems);
+		put_real(b, "valid", valid.value);
+		put_real(b, "valid_low", valid.low);
+		put_real(b, "valid_high", valid.high);
+		put_count(b, "valid_problems", valid.problems);
+		put_too_few(b, g, t->opt.k[i]);
+		buf_putc(b, '}');
+	}
+	buf_putc(b, ']');
+}
+
+static void
+put_those(struct buf *b, const char *key, const struct group *g, problem_fn *is)
 {
 	size_t i;
 
-	json_open(b, "problems", '{');
-	put_count(b, "all", t->problems.count);
-	put_count(b, "valid", valid_problems(t));
-	json_open(b, "invalid", '[');
-	for (i = 0; i < t->problems.count; i++)
-		if (t->problems.list[i]->problem.invalid) {
+	json_open(b, key, '[');
+	for (i = 0; i < g->problems.count; i++)
+		if (is(g->problems.list[i])) {
 			json_put_comma(b);
-			buf_puts(b, t->problems.list[i]->key);
+			buf_puts(b, g->problems.list[i]->key);
 		}
-	buf_puts(b, "]}");
-	json_open(b, "pass_at_k", '[');
-	for (i = 0; i < t->opt.ks; i++)
-		put_pass(b, t, t->opt.k[i]);
+	buf_putc(b, ']');
+}
+
+static void
+put_scores(struct buf *b, const struct tally *t, const struct group *g)
+{
+	json_open(b, "problems", '{');
+	put_count(b, "all", g->problems.count);
+	put_count(b, "valid", g->problems.count - count_those(g, is_invalid));
+	put_those(b, "invalid", g, is_invalid);
+	put_count(b, "solved", count_those(g, is_solved));
+	put_those(b, "missing", g, is_missing);
+	buf_putc(b, '}');
+	put_passes(b, t, g);
+}
+
+static void
+put_fields(struct buf *b, const struct options *o, const char *key)
+{
+	size_t i, len;
+
+	json_open(b, "by", '{');
+	for (i = 0; i < o->bys; i++, key += len + 1) {
+		json_put_comma(b);
+		json_put_cstring(b, o->by[i].name);
+		buf_putc(b, ':');
+		buf_add(b, key, len = strcspn(key, "\n"));
+	}
+	buf_putc(b, '}');
+}
+
+static void
+put_breakdown(struct buf *b, const struct tally *t)
+{
+	const struct group *g;
+	size_t i;
+
+	json_open(b, "groups", '[');
+	for (i = 0; i < t->groups.count; i++) {
+		g = t->groups.list[i]->group;
+		json_open(b, NULL, '{');
+		put_fields(b, &t->opt, t->groups.list[i]->key);
+		put_count(b, "jobs", g->total);
+		put_rate(b, "accept_rate", wilson(g->accepts, g->total));
+		put_scores(b, t, g);
+		put_those(b, "solved_alone", g, is_solved_alone);
+		buf_putc(b, '}');
+	}
+	buf_putc(b, ']');
+}
+
+/* A list of each entry's key, as "name", with its jobs. */
+static void
+put_table(
+    struct buf *b, const char *key, const char *name, const struct table *t)
+{
+	size_t i;
+
+	json_open(b, key, '[');
+	for (i = 0; i < t->count; i++) {
+		json_put_comma(b);
+		buf_printf(b, "{\"%s\":%s,\"jobs\":%zu}", name, t->list[i]->key,
+		    t->list[i]->count);
+	}
+	buf_putc(b, ']');
+}
+
+static void
+put_checkers(struct buf *b, const struct table *checkers)
+{
+	const struct entry *e;
+	size_t i;
+
+	json_open(b, "checkers", '[');
+	for (i = 0; i < checkers->count; i++) {
+		e = checkers->list[i];
+		json_put_comma(b);
+		buf_printf(b, "{\"checker\":%s", e->key);
+		put_count(b, "confirmed", e->count - e->refusals);
+		put_count(b, "refused", e->refusals);
+		buf_putc(b, '}');
+	}
+	buf_putc(b, ']');
+}
+
+static void
+put_savings(struct buf *b, const struct tally *t)
+{
+	struct saving s;
+	size_t i;
+
+	json_open(b, "time_limits", '[');
+	for (i = 0; saving(t, i, &s); i++) {
+		json_open(b, NULL, '{');
+		json_add_number(b, "limit", s.limit);
+		put_real(b, "cpu_saved", s.cpu);
+		put_real(b, "share_saved", s.share);
+		put_count(b, "accepts_lost", s.accepts);
+		put_count(b, "problems_lost", s.problems);
+		buf_putc(b, '}');
+	}
 	buf_putc(b, ']');
 }
 
@@ -127,20 +241,10 @@ put_facets(struct buf *b, const struct tally *t)
 {
 	static const char *const lists[FACETS] = { "pins", "policies",
 		"budgets", "jails" };
-	const struct entry *e;
-	size_t i;
 	int f;
 
-	for (f = 0; f < FACETS; f++) {
-		json_open(b, lists[f], '[');
-		for (i = 0; i < t->facets[f].count; i++) {
-			e = t->facets[f].list[i];
-			json_put_comma(b);
-			buf_printf(b, "{\"%s\":%s,\"jobs\":%zu}",
-			    facet_names[f], e->key, e->count);
-		}
-		buf_putc(b, ']');
-	}
+	for (f = 0; f < FACETS; f++)
+		put_table(b, lists[f], facet_names[f], &t->facets[f]);
 }
 
 static void
@@ -197,19 +301,25 @@ report_json(const struct tally *t, struct buf *out)
 	size_t accepts = t->verdicts[VERDICT_ACCEPT];
 
 	buf_printf(&b, "{\"schema\":%d", SCHEMA);
-	put_count(&b, "jobs", t->total);
+	put_count(&b, "jobs", t->all.total);
 	put_count(&b, "cached", t->cached);
 	put_count(&b, "unreadable", t->unreadable);
 	put_count(&b, "supplied", t->supplied);
 	put_counts(&b, "verdicts", t->verdicts);
 	put_reasons(&b, &t->reasons);
-	put_rate(&b, "accept_rate", wilson(accepts, t->total));
+	put_rate(&b, "accept_rate", wilson(accepts, t->all.total));
 	put_rate(&b, "accept_rate_without_errors",
-	    wilson(accepts, t->total - t->verdicts[VERDICT_ERROR]));
-	put_rate(
-	    &b, "accept_rate_unaided", wilson(accepts - t->supplied, t->total));
-	put_problems(&b, t);
+	    wilson(accepts, t->all.total - t->verdicts[VERDICT_ERROR]));
+	put_rate(&b, "accept_rate_unaided",
+	    wilson(accepts - t->supplied, t->all.total));
+	json_add_bool(&b, "unfinished", t->unfinished + t->abandoned > 0);
+	put_scores(&b, t, &t->all);
+	put_breakdown(&b, t);
+	put_table(&b, "lean_errors", "kind", &t->lean_errors);
+	put_checkers(&b, &t->checkers);
 	put_latency(&b, t);
+	put_savings(&b, t);
+	put_table(&b, "runs", "run", &t->runs);
 	put_facets(&b, t);
 	put_confusion(&b, t);
 	put_warnings(&b, buf_str(&t->warnings));

@@ -1,41 +1,12 @@
-/* The report for people.  No name in it is written as it came. */
+/* The report for people. */
 
-#include <math.h>
 #include <string.h>
 
 #include "base/plain.h"
 #include "tally.h"
 
-#define BAR 30	    /* columns for all the jobs */
-#define LIST_MAX 40 /* lines in one list */
-#define NAME_MAX_BYTES 72
-
-static void
-put_key(struct buf *b, const struct entry *e)
-{
-	size_t quote = e->key[0] == '"';
-
-	plain_put_name(
-	    b, e->key + quote, strlen(e->key) - 2 * quote, NAME_MAX_BYTES);
-}
-
-/* Has a list gone on long enough, with "left" entries to come?  Then end it. */
-static bool
-cut(struct buf *b, size_t shown, size_t left)
-{
-	if (shown == LIST_MAX)
-		buf_printf(b, "  and %zu more, which --json lists\n", left);
-	return shown == LIST_MAX;
-}
-
-static void
-put_percent(struct buf *b, double x)
-{
-	if (isnan(x))
-		buf_printf(b, "%8s", "-");
-	else
-		buf_printf(b, "%7.2f%%", 100 * x);
-}
+#define BAR 30	     /* columns for all the jobs */
+#define KINDS_MAX 10 /* of Lean's errors */
 
 /* The name comes last, where its length can push nothing out of line. */
 static void
@@ -58,24 +29,23 @@ put_counts(struct buf *b, const struct tally *t)
 	enum verdict_kind v;
 	size_t i;
 
-	buf_printf(b, "\nVerdicts: %zu", t->total);
+	buf_printf(b, "\nVerdicts: %zu", t->all.total);
 	if (t->cached > 0)
 		buf_printf(b, ", %zu from the cache", t->cached);
 	buf_putc(b, '\n');
 	for (v = 0; v < VERDICTS; v++) {
-		put_bar(b, t->verdicts[v], t->total);
+		put_bar(b, t->verdicts[v], t->all.total);
 		buf_printf(b, "%s\n", verdict_name(v));
 		if (v == VERDICT_ACCEPT && t->supplied > 0) {
-			put_bar(b, t->supplied, t->total);
+			put_bar(b, t->supplied, t->all.total);
 			buf_puts(b, "  of which, holes supplied\n");
 		}
 	}
 	if (reasons->count > 0)
 		buf_puts(b, "\nReasons\n");
 	for (i = 0; i < reasons->count && !cut(b, i, reasons->count - i); i++) {
-		put_bar(b, reasons->list[i]->count, t->total);
-		put_key(b, reasons->list[i]);
-		buf_putc(b, '\n');
+		put_bar(b, reasons->list[i]->count, t->all.total);
+		put_name(b, reasons->list[i]);
 	}
 }
 
@@ -96,63 +66,63 @@ put_rates(struct buf *b, const struct tally *t)
 	size_t errors = t->verdicts[VERDICT_ERROR];
 
 	buf_puts(b, "\nAccept rate, with its Wilson 95% interval\n");
-	put_rate(b, "all jobs", wilson(accepts, t->total));
+	put_rate(b, "all jobs", wilson(accepts, t->all.total));
 	if (errors > 0)
-		put_rate(
-		    b, "without errors", wilson(accepts, t->total - errors));
+		put_rate(b, "without errors",
+		    wilson(accepts, t->all.total - errors));
 	if (t->supplied > 0)
-		put_rate(b, "unaided", wilson(accepts - t->supplied, t->total));
+		put_rate(
+		    b, "unaided", wilson(accepts - t->supplied, t->all.total));
 }
 
 static void
-put_passes(struct buf *b, const struct tally *t)
+put_lean_errors(struct buf *b, const struct tally *t)
 {
-	struct pass p;
+	const struct table *kinds = &t->lean_errors;
 	size_t i;
-	int valid;
 
-	buf_printf(b, "\nProblems: %zu, %zu valid\n%16s%-22s%s\n",
-	    t->problems.count, valid_problems(t), "", "all", "valid");
-	for (i = 0; i < t->opt.ks; i++) {
-		buf_printf(b, "  pass@%-7zu", t->opt.k[i]);
-		for (valid = 0; valid <= 1; valid++) {
-			p = pass_at(t, t->opt.k[i], valid);
-			put_percent(b, p.value);
-			buf_printf(b, " of %-*zu", valid ? 0 : 10, p.problems);
-		}
-		buf_putc(b, '\n');
+	if (kinds->count > 0)
+		buf_puts(b, "\nLean's first error, by its commonest kinds\n");
+	for (i = 0; i < kinds->count && i < KINDS_MAX; i++) {
+		put_bar(b, kinds->list[i]->count, t->all.total);
+		put_name(b, kinds->list[i]);
 	}
 }
 
-/* The problems are sorted, so those with too few samples come last. */
 static void
-put_left_out(struct buf *b, const struct tally *t)
+put_checkers(struct buf *b, const struct tally *t)
 {
-	struct entry *const *list = t->problems.list;
-	size_t first, i, k = 0, left, n = t->problems.count, shown = 0;
+	const struct table *checkers = &t->checkers;
+	const struct entry *e;
+	size_t i;
 
-	for (i = 0; i < t->opt.ks; i++)
-		if (t->opt.k[i] > k)
-			k = t->opt.k[i];
-	if ((first = pass_at(t, k, false).problems) < n)
-		buf_printf(b,
-		    "\nFewer than %zu samples, and left out where k is larger\n",
-		    k);
-	for (i = first; i < n && !cut(b, i - first, n - i); i++) {
-		buf_printf(b, "%9zu  ", list[i]->count);
-		put_key(b, list[i]);
-		buf_putc(b, '\n');
+	if (checkers->count > 0)
+		buf_printf(b, "\nOther kernels, on the accepts\n%11s%9s%11s\n",
+		    "confirmed", "refused", "unchecked");
+	for (i = 0; i < checkers->count && !cut(b, i, checkers->count - i);
+	     i++) {
+		e = checkers->list[i];
+		buf_printf(b, "%11zu%9zu%11zu  ", e->count - e->refusals,
+		    e->refusals, t->all.accepts - e->count);
+		put_name(b, e);
 	}
-	if ((left = n - valid_problems(t)) > 0)
-		buf_puts(b, "\nInvalid problems, and their samples\n");
-	for (i = 0; i < n; i++) {
-		if (!list[i]->problem.invalid)
-			continue;
-		if (cut(b, shown++, left--))
-			break;
-		buf_printf(b, "%9zu  ", list[i]->count);
-		put_key(b, list[i]);
-		buf_putc(b, '\n');
+}
+
+static void
+put_savings(struct buf *b, const struct tally *t)
+{
+	struct saving s;
+	size_t i;
+
+	for (i = 0; saving(t, i, &s); i++) {
+		if (i == 0)
+			buf_printf(b,
+			    "\nWith a lower time limit\n%11s%20s%14s%15s\n",
+			    "limit", "CPU saved", "accepts lost",
+			    "problems lost");
+		buf_printf(b, "%9d s%10.0f s", s.limit, s.cpu);
+		put_percent(b, s.share);
+		buf_printf(b, "%14zu%15zu\n", s.accepts, s.problems);
 	}
 }
 
@@ -184,8 +154,7 @@ put_ids(struct buf *b, const char *title, const struct table *ids)
 		buf_printf(b, "\n%s\n", title);
 	for (i = 0; i < ids->count && !cut(b, i, ids->count - i); i++) {
 		buf_puts(b, "  ");
-		put_key(b, ids->list[i]);
-		buf_putc(b, '\n');
+		put_name(b, ids->list[i]);
 	}
 }
 
@@ -224,7 +193,7 @@ put_facet(struct buf *b, enum facet f, const struct entry *e)
 	if (v == NULL || v->type == JSON_NULL)
 		buf_puts(b, "not stated");
 	else if (v->type != JSON_OBJECT)
-		put_key(b, e);
+		put_key(b, e->key, strlen(e->key));
 	else if (f == FACET_PIN) {
 		plain_put_value(b, pin_hash(v), NAME_MAX_BYTES);
 		buf_puts(b, "\n        Lean ");
@@ -254,18 +223,36 @@ put_facets(struct buf *b, const struct tally *t)
 		}
 }
 
+static void
+put_runs(struct buf *b, const struct tally *t)
+{
+	size_t i;
+
+	for (i = 0; i < t->runs.count && !cut(b, i, t->runs.count - i); i++) {
+		buf_printf(b, "%-8s", "Run");
+		put_key(b, t->runs.list[i]->key, strlen(t->runs.list[i]->key));
+		buf_printf(b, "; jobs: %zu\n", t->runs.list[i]->count);
+	}
+	if (t->unfinished + t->abandoned > 0)
+		buf_puts(b, "\nUnfinished: these are the verdicts so far\n");
+}
+
 void
 report_text(const struct tally *t, struct buf *b)
 {
-	if (t->total == 0) {
+	if (t->all.total == 0) {
 		buf_puts(b, "Verdicts: 0\n");
 		return;
 	}
 	put_facets(b, t);
+	put_runs(b, t);
 	put_counts(b, t);
+	put_lean_errors(b, t);
 	put_rates(b, t);
-	put_passes(b, t);
-	put_left_out(b, t);
+	put_checkers(b, t);
+	put_problems(b, t);
+	put_groups(b, t);
 	put_latency(b, t);
+	put_savings(b, t);
 	put_confusion(b, t);
 }

@@ -23,15 +23,42 @@ is_database(int fd)
 	    memcmp(start, magic, sizeof(magic)) == 0;
 }
 
+static bool
+exports_lean(const struct options *o)
+{
+	return o->into != NULL;
+}
+
+/*
+ * A ledger keeps jobs, and only a plan has the whole file.  The jobs were
+ * accepted, so no policy need refuse them.
+ */
+static int
+start_gate(struct source *s)
+{
+	const char *argv[] = { own_file("bin", "lexgate"), "--policy=open",
+		"--self-stated", "--option=holes=given", NULL };
+	struct spawn gate = { argv,
+		.wire = { { WIRE_GIVE, s->fd }, { .how = WIRE_FROM } } };
+
+	if ((s->gate = spawn(&gate)) == -1) {
+		warn("run %s", argv[0]);
+		return EXIT_MACHINE;
+	}
+	close(s->fd);
+	s->fd = gate.wire[STDOUT_FILENO].fd;
+	return 0;
+}
+
 static int
 start_helper(struct source *s, const struct options *o)
 {
 	struct spawn helper = { .wire[STDOUT_FILENO].how = WIRE_FROM };
 	struct list argv = { 0 };
+	const char *what = exports_lean(o) ? "accepts" : o->export;
 
 	list_add(&argv, own_file("libexec", "ledger"));
-	list_add(
-	    &argv, format("--export=%s", o->export ? o->export : "figures"));
+	list_add(&argv, format("--export=%s", what != NULL ? what : "figures"));
 	if (o->policy != NULL)
 		list_add(&argv, format("--policy=%s", o->policy));
 	if (o->pin != NULL)
@@ -45,7 +72,7 @@ start_helper(struct source *s, const struct options *o)
 		return EXIT_MACHINE;
 	}
 	s->fd = helper.wire[STDOUT_FILENO].fd;
-	return 0;
+	return exports_lean(o) ? start_gate(s) : 0;
 }
 
 /* Returns 0, or having warned an exit status. */
@@ -75,6 +102,10 @@ finish(const struct source *s)
 	int status;
 
 	close(s->fd);
+	if (s->gate != 0 && (status = spawn_wait(s->gate)) > EXIT_JOB_ERROR) {
+		warnx("%s: lexgate failed (%d)", s->name, status);
+		return EXIT_MACHINE;
+	}
 	status = s->helper != 0 ? spawn_wait(s->helper) : 0;
 	if (status > EXIT_SIGNAL(0))
 		warnx("%s: the helper that reads it was killed", s->name);
@@ -98,16 +129,19 @@ int
 source_read(struct source *s, struct tally *t)
 {
 	struct lines in = { .max = JUDGED_MAX };
-	enum line got;
+	enum line got = LINE_END;
 	const char *line;
 	size_t len, number = 0;
-	int error;
+	int error, status = 0;
 
-	while ((got = lines_read(&in, s->fd, &line, &len)) != LINE_END &&
+	while (status == 0 &&
+	    (got = lines_read(&in, s->fd, &line, &len)) != LINE_END &&
 	    got != LINE_ERROR) {
 		number++;
 		if (got == LINE_TOO_LONG)
 			count_line(t, "", 0, s->name, number);
+		else if (exports_lean(&t->opt))
+			status = files_write(t, line, len);
 		else if (t->opt.export != NULL)
 			export_line(line, len);
 		else if (!line_is_blank(line, len))
@@ -115,6 +149,8 @@ source_read(struct source *s, struct tally *t)
 	}
 	error = errno;
 	lines_free(&in);
+	if (status != 0)
+		return status;
 	if (got == LINE_END)
 		return finish(s);
 	warnx("%s: %s", s->name, strerror(error));

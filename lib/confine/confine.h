@@ -15,7 +15,8 @@ enum role {
 	ROLE_JUDGE,
 	ROLE_LEDGER,
 	ROLE_TALLY,
-	ROLE_FRONT, /* proofgate(1) */
+	ROLE_FRONT,  /* proofgate(1) */
+	ROLE_SCRIBE, /* tally --export lean */
 	ROLE_RELAY,
 	ROLE_HTTPGATE,
 	ROLE_SUPERVISOR,

@@ -21,7 +21,7 @@ load httpgate
 	background nats-server -a 127.0.0.1 -p -1 -js -sd store 2>nats.log
 	eventually grep -q 'Server is ready' nats.log
 	nats=nats://$(sed -n 's/.*client connections on //p' nats.log)
-	background relay serve -s "$nats" --queue q -j2 "${SCRIPTED[@]}" 2>serve.log
+	background relay serve -s "$nats" --queue q -j2 -l ledger "${SCRIPTED[@]}" 2>serve.log
 	eventually grep -q serving serve.log
 	launch --relay "$nats" --queue q
 	json 'job("a"; "sleep=100"), job("a"; "error"), job(7)' | post '/jobs?code=1'
@@ -29,6 +29,7 @@ load httpgate
 		$'["a","accept",true]\t["a","reject",true]\t[7,"accept",true]'
 	check 'snippet("b")'
 	assert_statuses 'b valid'
+	assert_equal "$(tally --export jobs ledger | jq -c .sample | uniq -c | xargs)" '4 {numbered:true}'
 }
 
 @test "a shared engine that keeps failing is a 503, whatever else was judged" {

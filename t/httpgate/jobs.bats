@@ -75,3 +75,14 @@ setup_file() {
 	assert_equal "$(sqlite3 ledger .dump | grep -c 'cancelled')" 0
 	assert_regex "$(sqlite3 ledger .dump)" kept
 }
+
+@test "to a ledger, a job that is sent again is the same sample only if it has an id" {
+	serve -j1 -l ledger
+	json 'job("a"), job("a"), (job("b") | del(.id))' >body
+	run -0 post /jobs <body
+	assert_equal "$(tally --json ledger | jq -c .warnings)" '[]'
+	run -0 post /jobs <body
+	assert_equal "$(tally --export jobs ledger | jq -r .id | sort | xargs)" '3 3 a a'
+	assert_equal "$(tally --export verdicts ledger | jq -r .overlap | sort | xargs)" \
+		'added added merged merged'
+}

@@ -55,6 +55,10 @@ print(m.version("proofgate"))'
 	cases rows
 }
 
+@test "a ledger counts each rollout once, whatever the ranks, and a repeated script once" {
+	cases counting
+}
+
 @test "pickling, forking and every kind of exit leave no process behind" {
 	cases lifetime
 }

@@ -336,3 +336,12 @@ same_as_local() {
 	assert_output --partial 'build/bin/broker'
 	refute_output --partial build/bin/relay
 }
+
+@test "a machine's ledger takes a job that is submitted again for the same sample" {
+	server 0
+	machine one -j1 -l ledger
+	{ mixed 3 && mixed 1; } >plans
+	submit <plans >/dev/null
+	submit <plans >/dev/null
+	assert_equal "$(tally --json ledger | jq -c '[.jobs, .unfinished]')" '[4,false]'
+}

@@ -4,7 +4,7 @@
 
 load jail
 
-ROLES=(gate broker server client worker prover judge ledger tally front relay httpgate)
+ROLES=(gate broker server client worker prover judge ledger tally front scribe relay httpgate)
 
 # only "ROLE..." ACTION...: it works unconfined and for those roles alone.
 only() {
@@ -79,9 +79,9 @@ only() {
 	in_tiers none check
 }
 
-@test "only the ledger writes, and only where it was told" {
+@test "only the ledger and the scribe write, and only where they were told" {
 	check() {
-		only ledger write "$DIR/shown/new"
+		only "ledger scribe" write "$DIR/shown/new"
 		only ledger empty "$DIR/shown/file"
 		for action in write empty truncate chmod remove; do
 			only "" "$action" "$DIR/secret"

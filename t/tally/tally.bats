@@ -3,25 +3,10 @@
 
 load ../helper
 load ../ledger/ledger
+load tally
 
 setup() {
 	cd "$(open_dir)" || return
-}
-
-# verdicts JQ-FILTER: print verdicts made of these definitions.
-verdicts() {
-	jq -nc 'def v($problem_id; $verdict; $reasons): {id: 1, $problem_id,
-			$verdict, $reasons, policy: "strict", jail: "namespaces",
-			pin: {lean: "4.33.0", hash: "aaaa"}, limits: {cpu: 180, memory: 4096}};
-		def yes($p): v($p; "accept"; []);
-		def no($p): v($p; "reject"; ["compile_error"]);
-		def times($n): . as $v | range($n) | $v;'"$1"
-}
-
-# figure JQ-FILTER [OPTION]...: of the report, with rates to four places.
-figure() {
-	tally --json "${@:2}" 2>/dev/null |
-		jq -c "$1"' | walk(if type == "number" then . * 1e4 | round / 1e4 else . end)'
 }
 
 @test "the report has counts with bars, the interval, and what they belong to" {
@@ -69,7 +54,7 @@ print(json.dumps([round(s.mean(s.mean(map(max, itertools.combinations(p, k)))
 		v("b"; "error"; ["reference_invalid"]), no("b"),
 		(v(null; "error"; ["bad_job"]) | .policy = null)' >in
 	assert_equal "$(figure '[.accept_rate.of, .accept_rate_without_errors.of, .problems]' in)" \
-		'[5,2,{"all":3,"valid":1,"invalid":["b",{"id":1}]}]'
+		'[5,2,{"all":3,"valid":1,"invalid":["b",{"id":1}],"solved":1,"missing":[]}]'
 	assert_equal "$(figure '.pass_at_k[0] | [.all, .valid]' in)" '[0.1667,0.5]'
 	run tally in
 	assert_line 'Warning: jobs that ended in error, and count as not accepted: 3'
