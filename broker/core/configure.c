@@ -27,7 +27,7 @@ static const struct {
 		"verbose" } },
 	{ LOCAL | CLIENT,
 	    { "keep-order", "code", "file", "framed", "print-pin" } },
-	{ LOCAL, { "exam", "print-settings" } },
+	{ LOCAL, { "exam", "prepare", "print-settings" } },
 	{ SERVER, { "listen", "socket-mode", "clients", "idle-exit" } },
 	{ CLIENT, { "connect", "status" } },
 };
@@ -174,6 +174,8 @@ configure(struct config *c, int argc, char *argv[])
 	if (c->exam && c->print_pin)
 		errx(EXIT_USAGE,
 		    "--exam: its report has the pin; give it alone");
+	if (c->prepare && (c->exam || c->print_pin))
+		errx(EXIT_USAGE, "--prepare: it prints no pin and no report");
 	limits_settle(&c->limits);
 	verbose = c->verbose;
 }

@@ -101,6 +101,11 @@ void blame_toolchain(const struct import_set *);
 bool blame_job(struct import_set *, bool, struct outcome *);
 const char *blame_project_hint(const struct config *);
 
+/* compiler.c */
+void compiler_init(bool);
+void compiler_step(void);
+bool compiler_stop(void);
+
 /* engine.c */
 void engines_fail(struct import_set *, enum failure, const char *);
 void engines_start(struct import_set *);

@@ -27,6 +27,7 @@ judging_start(
 	strikes_init(c);
 	pincheck_init(g->pin);
 	imports_init(c, g->native, pool_detach);
+	compiler_init(g->uncompiled);
 	pool_init(c);
 	if (confine(role, NULL) == -1) {
 		stop_quietly(EXIT_MACHINE);
@@ -44,6 +45,7 @@ judging_step(void)
 	imports_step();
 	queue_step();
 	pool_step();
+	compiler_step();
 	record_step();
 	spawner_watch();
 	imports_watch();
@@ -53,6 +55,7 @@ judging_step(void)
 void
 judging_stop(void)
 {
+	compiler_stop();
 	pool_stop();
 	imports_stop();
 }

@@ -37,8 +37,8 @@
 static void
 clean_slate(const struct config *c)
 {
-	bool reads =
-	    !c->print_pin && !c->exam && !c->status && c->listen == NULL;
+	bool reads = !c->print_pin && !c->exam && !c->prepare && !c->status &&
+	    c->listen == NULL;
 
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
@@ -108,7 +108,7 @@ exam(const struct config *c)
 	    VERSION, host.sysname, host.release, host.machine, geteuid(),
 	    c->workers, l->time, l->wall, l->memory, l->engine_memory,
 	    l->messages, l->certificate, l->threads));
-	return stopping() ? EXIT_MACHINE : spawner_exam(c);
+	return stopping() ? EXIT_MACHINE : spawner_hand_over(c);
 }
 
 static void
@@ -220,6 +220,8 @@ main(int argc, char *argv[])
 	}
 	if (config.exam)
 		return exam(&config);
+	if (config.prepare)
+		return spawner_hand_over(&config);
 	run_pool(&config, listener);
 	events_end();
 	return stop_status();

@@ -35,6 +35,7 @@ record_put_settings(
 	buf_printf(b,
 	    "{\"op\":\"open\",\"pin\":%s,\"jail\":\"%s\",\"project\":%s",
 	    g->pin, config->jail, g->project);
+	json_add_flag(b, "native", g->native);
 	limits_put_terms(b, &config->limits);
 	buf_puts(b, "}\n");
 }

@@ -93,6 +93,9 @@ finish(struct worker *w)
 
 	w->failures = t->set->failures = t->set->strikes.count = 0;
 	t->mark = MARK_LOADED;
+	if (t->set->native || t->set->config->project != NULL)
+		json_add_string(&t->outcome.details, "tactics",
+		    t->set->native ? TACTICS_COMPILED : TACTICS_INTERPRETED);
 	task_finish(t);
 	strikes_job_ended(false);
 }

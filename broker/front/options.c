@@ -77,7 +77,7 @@ check(const struct choices *c, char *files[])
 	bool alone = task_goal(&c->task) == GOAL_STATEMENT;
 
 	if (b->exam || b->print_pin || b->print_settings || b->framed ||
-	    b->code || b->file)
+	    b->prepare || b->code || b->file)
 		errx(EXIT_USAGE,
 		    "broker's options for its output have no use here");
 	if (files[0] == NULL || (files[1] == NULL && !alone))

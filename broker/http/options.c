@@ -89,10 +89,10 @@ check(const struct choices *c)
 	const struct config *b = &c->broker;
 
 	if (b->exam || b->print_pin || b->print_settings || b->framed ||
-	    b->keep_order)
+	    b->keep_order || b->prepare)
 		errx(EXIT_USAGE,
-		    "--exam, --print-pin, --print-settings, --framed and "
-		    "--keep-order are for a broker that you run yourself");
+		    "--exam, --prepare, --print-pin, --print-settings, --framed "
+		    "and --keep-order are for a broker that you run yourself");
 	if (c->relay != NULL && c->connect != NULL)
 		errx(EXIT_USAGE, "give only one of --connect and --relay");
 	if (c->relay == NULL && c->queue != NULL)

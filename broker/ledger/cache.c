@@ -51,6 +51,21 @@ is_reproducible(const struct verdict *v)
 	    !json_streq(v->fault, FAULT_CLOCK);
 }
 
+/*
+ * Compiled tactics spend less of every limit, so a refusal holds only for the
+ * kind that it had.  A module's are always interpreted.
+ */
+static bool
+suits_tactics(
+    const struct ledger *l, const struct plan *plan, const struct verdict *v)
+{
+	bool native = json_true(json_get(l->setting.json, "native"));
+
+	return v->kind == VERDICT_ACCEPT ||
+	    json_streq(v->tactics, TACTICS_COMPILED) ==
+	    (native && !plan->module);
+}
+
 static void
 put_result(struct buf *b, sqlite3_stmt *q)
 {
@@ -95,7 +110,7 @@ op_lookup(struct ledger *l, const struct json *request, struct buf *reply)
 		    &limits_doc, sql_text(q, 5), strlen(sql_text(q, 5)), 0);
 		if (v.kind == VERDICT_INVALID)
 			fail_damaged(l, "a verdict makes no sense");
-		else if (is_reproducible(&v) &&
+		else if (is_reproducible(&v) && suits_tactics(l, &plan, &v) &&
 		    holds(&v, limits, json_get(l->setting.json, "limits"))) {
 			json_put_raw(reply, v.line);
 			return;

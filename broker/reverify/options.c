@@ -75,7 +75,7 @@ options_parse(struct options *o, int argc, char *argv[])
 	cli_add(&cli, &ignored, 1, &dropped);
 	config_options(&cli, &c, &o->broker);
 	argv = cli_parse(&cli, argc, argv);
-	if (c.ledger != NULL || c.no_reuse || c.framed || c.exam ||
+	if (c.ledger != NULL || c.no_reuse || c.framed || c.exam || c.prepare ||
 	    c.print_pin || c.print_settings)
 		errx(EXIT_USAGE,
 		    "broker's options for its ledger and its output "

@@ -51,9 +51,11 @@ bare_environment(void)
 static int
 start(struct process *p, struct fds *ends)
 {
-	struct spawn s = { .own_group = true };
+	struct spawn s = { 0 };
 	int i;
 
+	s.own_session = p->kind == CHILD_COMPILER;
+	s.own_group = !s.own_session;
 	if (p->kind >= CHILD_ENGINE && p->kind <= CHILD_JUDGE_ENGINE) {
 		if (rundir_name(p->pidfile) == -1)
 			return -1;
@@ -115,8 +117,8 @@ dismiss(void *process)
 	close(p->lifeline);
 	p->lifeline = -1;
 	p->kill_at = now_ms() + GRACE_MS;
-	if (p->kind != CHILD_LEDGER)
-		kill(-p->pid, SIGTERM);
+	if (p->kind != CHILD_LEDGER && kill(-p->pid, SIGTERM) == -1)
+		kill(p->pid, SIGTERM); /* it has yet to lead a group */
 	kill(-p->pid, SIGCONT);
 }
 

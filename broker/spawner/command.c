@@ -116,6 +116,10 @@ command_of(enum child_kind kind, const char *pidfile)
 			list_add(argv, "--");
 			list_add(argv, config->ledger);
 			break;
+		case CHILD_COMPILER:
+			add_toolchain(argv, false);
+			list_add(argv, "--behind");
+			break;
 		case CHILD_PIN:
 		case CHILD_TOOLCHAIN:
 			add_toolchain(argv, kind == CHILD_PIN);
@@ -156,5 +160,6 @@ command_learn(const struct buf *printed, struct greeting *g)
 		return -1;
 	}
 	g->native = json_first(json_get(report, "native")) != NULL;
+	g->uncompiled = json_true(json_get(report, "uncompiled"));
 	return 0;
 }

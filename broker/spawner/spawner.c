@@ -110,9 +110,9 @@ spawner_main(const struct config *config, int broker)
 	return 0;
 }
 
-/* Become libexec/toolchain, for --exam, which needs no spawner. */
+/* Become libexec/toolchain, for --exam and --prepare, which need no spawner. */
 int
-spawner_exam(const struct config *config)
+spawner_hand_over(const struct config *config)
 {
 	const char *const *argv;
 

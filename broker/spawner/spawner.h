@@ -20,6 +20,7 @@ enum child_kind {
 	CHILD_WORKER,	     /* stdin, stdout, control */
 	CHILD_LEDGER,	     /* stdin, stdout */
 	CHILD_PIN,	     /* stdin, stdout */
+	CHILD_COMPILER,	     /* stdin, stdout */
 	CHILD_ENGINE,	     /* stderr, control, watch */
 	CHILD_NATIVE_ENGINE, /* the same, with the compiled tactics */
 	CHILD_JUDGE_ENGINE,  /* the same, for judges that need their own */
@@ -52,6 +53,7 @@ struct child {
 struct greeting {
 	int status;		    /* 0, or what broker should exit with */
 	bool native;		    /* the project has compiled tactics */
+	bool uncompiled;	    /* ... or may have, after CHILD_COMPILER */
 	char pin[8192];		    /* in JSON */
 	char project[6 * PATH_MAX]; /* in JSON */
 };
@@ -68,6 +70,6 @@ void child_end(struct child *);
 const char *child_describe(int);
 
 /* spawner.c */
-int spawner_exam(const struct config *);
+int spawner_hand_over(const struct config *);
 
 #endif

@@ -2,6 +2,9 @@
  * The user's cache: one flat folder of files named KIND-KEY, each put in place
  * whole.  It holds programs that we run, so it must be this user's alone.
  * Any of it may be deleted while no broker runs.
+ *
+ * A cache that was filled in an image may be read-only when it is used.  The
+ * next folder in line then takes what is new, and links to what is old.
  */
 
 #include <sys/file.h>
@@ -25,6 +28,9 @@
 
 #define KEEP_SECONDS (60 * DAY) /* since an entry's last use */
 #define KEY_LEN 32
+#define SCRATCH "tmp-" /* left behind by a kill, it goes after a day */
+
+static const char *read_only; /* the first that would do, but for that */
 
 static bool
 is_ours(const char *path, mode_t forbidden)
@@ -41,9 +47,13 @@ claim(const char *path)
 {
 	mkdir(path, 0700);
 	if ((path = realpath(path, NULL)) == NULL ||
-	    !is_ours(path, S_IWGRP | S_IWOTH) || access(path, W_OK) == -1)
+	    !is_ours(path, S_IWGRP | S_IWOTH))
 		return NULL;
-	return path;
+	if (access(path, W_OK) == 0)
+		return path;
+	if (read_only == NULL)
+		read_only = path;
+	return NULL;
 }
 
 const char *
@@ -84,7 +94,8 @@ claim_in_public(const char *folder)
 	return claim(path);
 }
 
-static const char *
+/* NULL if there is none. */
+const char *
 cache_folder(void)
 {
 	static const char *folder;
@@ -103,6 +114,8 @@ cache_folder(void)
 		folder = claim_in_public("/var/tmp");
 	if (folder == NULL)
 		folder = claim_in_public("/tmp");
+	if (folder == NULL)
+		folder = read_only;
 	return folder;
 }
 
@@ -137,19 +150,40 @@ mark_used(const char *path, int flags)
 	return true;
 }
 
+static void
+borrow(const char *path)
+{
+	const char *old = format("%s%s", read_only, strrchr(path, '/'));
+
+	if (access(path, F_OK) == -1 && access(old, F_OK) == 0) {
+		unlink(path); /* a link to a cache that has gone */
+		if (symlink(old, path) == -1 && errno != EEXIST)
+			warn("%s", path);
+	}
+}
+
 /* Asking counts as use, of a link and of what it leads to. */
 bool
 cache_has(const char *path)
 {
-	return path != NULL && mark_used(path, 0) &&
-	    mark_used(path, AT_SYMLINK_NOFOLLOW);
+	if (path == NULL)
+		return false;
+	if (read_only != NULL && read_only != cache_folder())
+		borrow(path);
+	return mark_used(path, 0) && mark_used(path, AT_SYMLINK_NOFOLLOW);
+}
+
+static time_t
+lifetime(const char *name)
+{
+	return has_prefix(name, SCRATCH) ? DAY : KEEP_SECONDS;
 }
 
 static void
 prune(void)
 {
 	const struct dirent *entry;
-	time_t oldest = time(NULL) - KEEP_SECONDS;
+	time_t now = time(NULL);
 	struct stat st;
 	DIR *dir;
 
@@ -159,7 +193,7 @@ prune(void)
 		if (entry->d_name[0] != '.' &&
 		    fstatat(dirfd(dir), entry->d_name, &st,
 			AT_SYMLINK_NOFOLLOW) == 0 &&
-		    st.st_mtime < oldest)
+		    st.st_mtime < now - lifetime(entry->d_name))
 			remove_tree(
 			    format("%s/%s", cache_folder(), entry->d_name));
 	closedir(dir);
@@ -183,13 +217,12 @@ cache_store(const char *path, const void *data, size_t len)
 }
 
 /*
- * Wait until nobody else is building this kind of thing; closing the result
- * lets the next one in.  The lock only saves work, so it may fail.
+ * Wait until nobody else holds this file, and say so if there is a "kind";
+ * closing the result lets the next one in.  It only saves work, so it may fail.
  */
 int
-cache_lock(const char *kind)
+cache_lock(const char *path, const char *kind)
 {
-	const char *path = cache_path(kind, "lock");
 	int fd;
 
 	if (path == NULL ||
@@ -197,7 +230,8 @@ cache_lock(const char *kind)
 		return -1;
 	futimens(fd, NULL);
 	if (flock(fd, LOCK_EX | LOCK_NB) == -1 && errno == EWOULDBLOCK) {
-		warnx("waiting for another process's %s build", kind);
+		if (kind != NULL)
+			warnx("waiting for another process's %s build", kind);
 		flock(fd, LOCK_EX);
 	}
 	return fd;
@@ -214,7 +248,8 @@ scratch_make(void)
 		return NULL;
 	}
 	prune();
-	if (mkdtemp(path = format("%s/tmp-XXXXXX", cache_folder())) == NULL) {
+	path = format("%s/" SCRATCH "XXXXXX", cache_folder());
+	if (mkdtemp(path) == NULL) {
 		warn("%s", cache_folder());
 		return NULL;
 	}

@@ -120,7 +120,8 @@ take_step(const struct setup *s, struct engine *e)
 		return result;
 	if (run_stopped())
 		return TRANSIENT;
-	if (lock == -1 && (lock = cache_lock("engine")) != -1 &&
+	if (lock == -1 &&
+	    (lock = cache_lock(cache_path("engine", "lock"), "engine")) != -1 &&
 	    recall(s, e, &result))
 		return result;
 	return attempt(s, e);
@@ -188,9 +189,12 @@ try_engines(const struct setup *s, struct engine *fast, struct engine *portable,
 	return 0;
 }
 
-/* The pin may be wanted on a host that cannot judge, and so makes no trip. */
+/*
+ * A host that cannot judge, and so makes no trip, may still be asked for the
+ * pin; or, where an image is built, to prepare for a host that can.
+ */
 static struct engine *
-best(const struct config *c, struct engine engines[2])
+best(const struct config *c, struct engine engines[2], bool jailed)
 {
 	struct engine *e;
 
@@ -198,7 +202,7 @@ best(const struct config *c, struct engine engines[2])
 		if (e->step == STEP_DONE)
 			return e;
 	for (e = engines; e < engines + 2; e++)
-		if (e->in_doubt && c->print_pin)
+		if (e->in_doubt && (c->print_pin || (c->prepare && !jailed)))
 			return e;
 	return NULL;
 }
@@ -242,7 +246,7 @@ engine_choose(
 		close(lock);
 	if (run_stopped())
 		return EXIT_MACHINE;
-	if ((*chosen = best(c, engines)) != NULL)
+	if ((*chosen = best(c, engines, jailed)) != NULL)
 		return 0;
 	if (!c->exam && !jailed)
 		warnx("the jail (--jail=%s) will not start: %s", c->jail,

@@ -1,9 +1,11 @@
 /* toolchain: tell broker, in one line of JSON, how to start an engine. */
 
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <err.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,7 +13,11 @@
 #include "base/io.h"
 #include "toolchain.h"
 
-static bool pin_only, sources;
+#define NICER 5
+#define NICEST 19
+#define FIRST_KILLED 1000
+
+static bool behind, pin_only, sources;
 
 static void
 configure(struct config *c, int argc, char *argv[])
@@ -23,6 +29,9 @@ configure(struct config *c, int argc, char *argv[])
 	const struct cli_option own[] = {
 		{ "pin-only", 0, NULL, "take the engine to be chosen already",
 		    .flag = &pin_only },
+		{ "behind", 0, NULL,
+		    "only compile the tactics, giving way to a run",
+		    .flag = &behind },
 		{ "sources", 0, NULL, "print a digest of the engines' sources",
 		    .flag = &sources },
 	};
@@ -105,39 +114,114 @@ warn_of_project(const struct setup *s)
 	lean_check_request(&s->lean, project->path);
 }
 
+/* Point to the engine that a run would use, and complete the pin. */
 static int
-answer(struct setup *s)
+choose_engine(struct setup *s, struct engine **chosen)
 {
+	static struct engine engines[2];
 	const struct config *c = &s->config;
-	struct engine engines[2] = { { .portable = c->portable } };
-	struct engine *chosen = engines;
-	struct buf out = { 0 };
-	const char *native = NULL;
 	bool judging = !pin_only && !c->print_pin;
 	int status;
 
+	engines[0].portable = c->portable;
+	*chosen = engines;
 	if (judging)
 		advisories_warn(&s->lean);
-	if (!pin_only && (status = engine_choose(s, engines, &chosen)) != 0)
+	if (!pin_only && (status = engine_choose(s, engines, chosen)) != 0)
 		return status;
-	if (judging && chosen->portable && !c->portable)
+	if (judging && (*chosen)->portable && !c->portable)
 		warnx("using the portable engine: on Lean %s the fast one %s "
 		      "(see broker --exam)",
 		    s->lean.release.version, engine_standing(&engines[0]));
-	s->pin.engine = engine_name(chosen);
+	s->pin.engine = engine_name(*chosen);
 	pin_seal(&s->pin);
-	if (judging && !c->no_native && !chosen->portable)
-		native = native_find(&s->lean, &s->project, &s->pin);
-	if (run_stopped())
-		return EXIT_MACHINE;
+	return run_stopped() ? EXIT_MACHINE : 0;
+}
+
+static bool
+wants_native(const struct setup *s, const struct engine *e)
+{
+	return !s->config.no_native && !e->portable;
+}
+
+static int
+answer(struct setup *s)
+{
+	struct engine *chosen;
+	struct buf out = { 0 };
+	const char *native = NULL;
+	bool judging = !pin_only && !s->config.print_pin, uncompiled;
+	int status;
+
+	if ((status = choose_engine(s, &chosen)) != 0)
+		return status;
+	uncompiled =
+	    judging && wants_native(s, chosen) && !native_find(s, &native);
 
 	buf_puts(&out, "{\"pin\":");
 	pin_put(&out, &s->pin);
 	launch_put(&out, s, judging ? chosen : NULL, native);
+	json_add_flag(&out, "uncompiled", uncompiled);
 	buf_puts(&out, "}\n");
 	if (write_all(STDOUT_FILENO, out.data, out.len) == -1)
 		err(EXIT_MACHINE, "standard output");
 	return 0;
+}
+
+/* Do now all that a first run would do, or would leave for later. */
+static int
+prepare(struct setup *s)
+{
+	struct engine *chosen;
+	const char *native = NULL;
+	int status;
+
+	if ((status = choose_engine(s, &chosen)) != 0)
+		return status;
+	if (chosen->in_doubt)
+		warnx("the jail (--jail=%s) will not start here; the first run "
+		      "will try the engine in it",
+		    s->config.jail);
+	if (wants_native(s, chosen)) {
+		if ((status = native_build(s, false)) != 0)
+			return status;
+		native_find(s, &native);
+	}
+	if (cache_folder() == NULL)
+		errx(EXIT_MACHINE,
+		    "no cache folder; set XDG_CACHE_HOME to one of your own");
+	printf("prepared in %s: Lean %s, the %s engine%s\n", cache_folder(),
+	    s->lean.release.version, s->pin.engine,
+	    native != NULL ? ", compiled tactics" : "");
+	if (fflush(stdout) == EOF)
+		err(EXIT_MACHINE, "standard output");
+	return 0;
+}
+
+static void
+tell_kernel(const char *path, int value)
+{
+	int fd;
+
+	if ((fd = open(path, O_WRONLY | O_CLOEXEC)) != -1) {
+		dprintf(fd, "%d", value);
+		close(fd);
+	}
+}
+
+/*
+ * Be nicer than a jail, yet not starve on a full machine; and be as easy to
+ * kill.  Linux may share the CPU among sessions first, by a niceness of theirs.
+ */
+static void
+give_way(const struct config *c)
+{
+	int niceness = (int)MIN(c->nice + NICER, NICEST);
+
+	setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness);
+	if (getsid(0) == getpid())
+		tell_kernel("/proc/self/autogroup", niceness);
+	tell_kernel("/proc/self/oom_score_adj", FIRST_KILLED);
 }
 
 /* For make, which leaves this beside each engine. */
@@ -165,9 +249,15 @@ main(int argc, char *argv[])
 	/* Root's jail runs as another user, and reads what we make. */
 	umask(022);
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
+	if (behind)
+		give_way(&s.config);
 	if ((status = set_up(&s)) != 0)
 		return status;
+	if (behind)
+		return native_build(&s, true);
 	if (!pin_only && !s.config.print_pin)
 		warn_of_project(&s);
-	return s.config.exam ? report(&s) : answer(&s);
+	if (s.config.exam)
+		return report(&s);
+	return s.config.prepare ? prepare(&s) : answer(&s);
 }

@@ -21,3 +21,8 @@ build/obj/sources-$(SOURCES_HASH):
 .PHONY: bench-native
 bench-native: all
 	t/bench/native
+
+# make bench-first-start PROJECT=FOLDER REPL=BINARY
+.PHONY: bench-first-start
+bench-first-start: all
+	t/bench/first-start $(PROJECT) $(REPL)

@@ -1,11 +1,10 @@
 /*
  * A project's tactics as one shared library, so that provers need not
- * interpret them.  This only saves time: whatever goes wrong, we warn and do
- * without.  The cache holds
+ * interpret them.  No run waits for it.  The cache holds
  *
- *	object-KEY	a compiled module, by its C
+ *	object-KEY	a compiled module, by its C; see objects.c
  *	library-KEY	a library, by its objects
- *	tactics-KEY	a link to one, or an empty file for none, by the pin
+ *	tactics-KEY	a link to one, or an empty file for none, by the project
  */
 
 #include <sys/stat.h>
@@ -20,100 +19,26 @@
 
 #define TRIAL_CPU_SECONDS 30
 
-struct build {
-	const struct lean *lean;
-	const char *project;
-	const char *scratch;
-	struct list env;
-	struct list sources, initializers, objects; /* one of each a module */
-	struct buf output;			    /* of the last step */
-};
-
-/* Lake's, but for -O3, which takes far longer for nothing. */
-static const char *const cflags[] = { "-O1", "-w", "-fPIC", "-DNDEBUG",
-	"-DLEAN_EXPORTING", "-fvisibility=hidden", "-ffp-contract=off",
-	"-fno-semantic-interposition", "-foptimize-sibling-calls",
-	"-fstack-clash-protection" };
-
-static void
-start_key(struct hash *h, const struct lean *lean)
-{
-	size_t i;
-
-	hash_init(h);
-	hash_field(h, &lean->core.digest, sizeof(lean->core.digest));
-	for (i = 0; i < nitems(cflags); i++)
-		hash_string(h, cflags[i]);
-}
-
-static struct list
-compiler(const struct build *b, const char *output)
-{
-	struct list argv = { 0 };
-	size_t i;
-
-	list_add(&argv, "cc");
-	for (i = 0; i < nitems(cflags); i++)
-		list_add(&argv, cflags[i]);
-	list_add(&argv, format("-I%s/include", b->lean->prefix));
-	list_add(&argv, "-o");
-	list_add(&argv, output);
-	return argv;
-}
-
 static struct command
-in_scratch(const struct build *b, const char *const *argv)
+in_scratch(const struct native *n, const char *const *argv)
 {
 	return (
-	    struct command){ .argv = argv, .env = &b->env, .cwd = b->scratch };
-}
-
-/* What was compiled is kept even if the rest was not. */
-static int
-compile_missing(struct build *b)
-{
-	size_t count = b->sources.count, i;
-	struct command *commands = need(calloc(count + 1, sizeof(*commands)));
-	bool *done = need(calloc(count + 1, sizeof(*done)));
-	struct list argv, built = { 0 }, wanted = { 0 };
-	int result;
-
-	for (i = 0; i < count; i++) {
-		if (cache_has(b->objects.v[i]))
-			continue;
-		list_add(&built, format("%s/%zu.o", b->scratch, i));
-		argv = compiler(b, built.v[wanted.count]);
-		list_add(&argv, "-c");
-		list_add(&argv, b->sources.v[i]);
-		commands[wanted.count] = in_scratch(b, argv.v);
-		list_add(&wanted, b->objects.v[i]);
-	}
-	if (wanted.count > 0)
-		warnx("%s: compiling its tactics, once (modules: %zu); "
-		      "--no-native does without",
-		    b->project, wanted.count);
-	result = run_all(commands, wanted.count, done, &b->output);
-	for (i = 0; i < wanted.count; i++)
-		if (done[i] && rename(built.v[i], wanted.v[i]) == -1)
-			result = blame_file(&b->output, wanted.v[i]);
-	free(commands);
-	free(done);
-	return result;
+	    struct command){ .argv = argv, .env = &n->env, .cwd = n->scratch };
 }
 
 static int
-put(struct build *b, const char *name, const struct buf *text)
+put(struct native *n, const char *name, const struct buf *text)
 {
-	const char *path = format("%s/%s", b->scratch, name);
+	const char *path = format("%s/%s", n->scratch, name);
 
 	if (scratch_write(path, text) == -1)
-		return blame_file(&b->output, path);
+		return blame_file(&n->output, path);
 	return 0;
 }
 
 /* An entry point that makes the library a plugin, for try_out() alone. */
 static int
-put_entry_point(struct build *b)
+put_entry_point(struct native *n)
 {
 	struct buf c = { 0 };
 	size_t i;
@@ -124,17 +49,17 @@ put_entry_point(struct build *b)
 	    "if (lean_io_result_is_error(r = f(0))) return r;\n"
 	    "LEAN_EXPORT lean_object *initialize_tactics(uint8_t builtin) {\n"
 	    "lean_object *r;\n");
-	for (i = 0; i < b->initializers.count; i++)
-		buf_printf(&c, "RUN(%s)\n", b->initializers.v[i]);
+	for (i = 0; i < n->initializers.count; i++)
+		buf_printf(&c, "RUN(%s)\n", n->initializers.v[i]);
 	buf_puts(&c, "return r; }\n");
-	return put(b, "entry.c", &c);
+	return put(n, "entry.c", &c);
 }
 
 /* A symbol that is missing must show now, and not in a prover. */
 static int
-link_library(struct build *b)
+link_library(struct native *n)
 {
-	struct list argv = compiler(b, "tactics.so");
+	struct list argv = objects_compiler(&n->setup->lean, "tactics.so");
 	static const char *const runtime[] = { "leanshared", "leanshared_1",
 		"leanshared_2", "Init_shared" };
 	struct buf names = { 0 };
@@ -142,102 +67,142 @@ link_library(struct build *b)
 	const char *path;
 	size_t i;
 
-	for (i = 0; i < b->objects.count; i++)
-		buf_printf(&names, "..%s\n", strrchr(b->objects.v[i], '/'));
-	if (put(b, "objects", &names) == -1 || put_entry_point(b) == -1)
+	for (i = 0; i < n->objects.count; i++)
+		buf_printf(&names, "..%s\n", strrchr(n->objects.v[i], '/'));
+	if (put(n, "objects", &names) == -1 || put_entry_point(n) == -1)
 		return -1;
 	list_add(&argv, "-shared");
 	list_add(&argv, "-Wl,-z,defs,-Bsymbolic-functions,--as-needed");
 	list_add(&argv, "entry.c");
 	list_add(&argv, "@objects");
-	list_add(&argv, format("-L%s", b->lean->core.path));
+	list_add(&argv, format("-L%s", n->setup->lean.core.path));
 	for (i = 0; i < nitems(runtime); i++) {
-		path = format("%s/lib%s.so", b->lean->core.path, runtime[i]);
+		path =
+		    format("%s/lib%s.so", n->setup->lean.core.path, runtime[i]);
 		if (access(path, F_OK) == 0)
 			list_add(&argv, format("-l%s", runtime[i]));
 	}
 	list_add(&argv, "-lm");
-	cc = in_scratch(b, argv.v);
-	return run(&cc, &b->output);
+	cc = in_scratch(n, argv.v);
+	return run(&cc, &n->output);
 }
 
 /* A constant that the interpreter would never compute may crash, or not end. */
 static int
-try_out(struct build *b)
+try_out(struct native *n)
 {
-	const char *argv[] = { format("%s/bin/lean", b->lean->prefix),
+	const char *argv[] = { format("%s/bin/lean", n->setup->lean.prefix),
 		"--plugin=tactics.so", "--stdin", NULL };
-	struct command lean = in_scratch(b, argv);
+	struct command lean = in_scratch(n, argv);
 
 	lean.cpu_seconds = TRIAL_CPU_SECONDS;
-	return run(&lean, &b->output);
+	return run(&lean, &n->output);
 }
 
+/* The link is relative, so that the cache may be moved. */
 static int
-make_library(struct build *b, const char *entry)
+make_library(struct native *n, const char *entry)
 {
-	const char *library, *link = format("%s/link", b->scratch);
-	struct hash all, one;
+	const char *library, *link = format("%s/link", n->scratch);
+	struct hash h;
 	size_t i;
 
-	start_key(&all, b->lean);
-	for (i = 0; i < b->sources.count; i++) {
-		start_key(&one, b->lean);
-		if (hash_contents(&one, b->sources.v[i]) == -1)
-			return blame_file(&b->output, b->sources.v[i]);
-		list_add(&b->objects, cache_entry("object", &one));
-		hash_string(&all, b->objects.v[i]);
-	}
-	if (!cache_has(library = cache_entry("library", &all))) {
-		if (compile_missing(b) != 0 || link_library(b) != 0 ||
-		    try_out(b) != 0)
+	objects_key(&h, &n->setup->lean);
+	for (i = 0; i < n->objects.count; i++)
+		hash_string(&h, basename(n->objects.v[i]));
+	if (!cache_has(library = cache_entry("library", &h))) {
+		if (objects_compile(n) != 0 || link_library(n) != 0 ||
+		    try_out(n) != 0)
 			return -1;
-		if (rename(format("%s/tactics.so", b->scratch), library) == -1)
-			return blame_file(&b->output, library);
+		if (rename(format("%s/tactics.so", n->scratch), library) == -1)
+			return blame_file(&n->output, library);
 	}
-	if (symlink(library, link) == -1 || rename(link, entry) == -1)
-		return blame_file(&b->output, entry);
+	if (symlink(basename(library), link) == -1 || rename(link, entry) == -1)
+		return blame_file(&n->output, entry);
 	return 0;
 }
 
-static void
-make_entry(
-    const struct lean *lean, const struct project *project, const char *entry)
+/* Returns -1 with the cause in "output". */
+static int
+make_entry(struct native *n, const char *entry)
 {
-	struct build b = { .lean = lean, .project = project->path };
+	int result;
 
-	modules_choose(project, &b.sources, &b.initializers);
-	if (b.sources.count == 0) {
-		cache_store(entry, "", 0);
-		return;
+	if ((n->scratch = scratch_make()) == NULL) {
+		buf_puts(&n->output, "there is no folder to work in");
+		return -1;
 	}
-	if ((b.scratch = scratch_make()) == NULL)
-		return;
-	lean_build_env(lean, b.scratch, &b.env);
-	if (make_library(&b, entry) == -1 && !run_stopped())
-		warnx("warning: %s: its tactics will be interpreted, as "
-		      "compiling them failed; --no-native skips the try:\n%s",
-		    b.project, last_words(&b.output));
-	remove_tree(b.scratch);
+	lean_build_env(&n->setup->lean, n->scratch, &n->env);
+	result = make_library(n, entry);
+	remove_tree(n->scratch);
+	return result;
 }
 
-/* The library for provers to load, or NULL. */
-const char *
-native_find(const struct lean *lean, const struct project *project,
-    const struct pin *pin)
+/* Whoever waits for the lock takes over where its holder stops. */
+static int
+take_turn(struct native *n, const char *entry)
 {
-	const char *entry = cache_path("tactics", pin->hash);
-	struct stat st;
-	int lock;
+	int lock, result;
 
-	if (project->count == 0 || entry == NULL)
-		return NULL;
-	if (!cache_has(entry)) {
-		lock = cache_lock("tactics");
-		if (!cache_has(entry))
-			make_entry(lean, project, entry);
+	lock =
+	    cache_lock(format("%s-lock", entry), n->behind ? NULL : "tactics");
+	result = cache_has(entry) ? 0 : make_entry(n, entry);
+	if (lock != -1)
 		close(lock);
+	return result;
+}
+
+/* Lean's options are no part of this, so one library serves them all. */
+static const char *
+entry_of(const struct setup *s)
+{
+	const struct library *l = s->project.libraries;
+	struct hash h;
+
+	objects_key(&h, &s->lean);
+	hash_string(&h, s->pin.verifier);
+	for (; l < s->project.libraries + s->project.count; l++)
+		hash_field(&h, &l->digest, sizeof(l->digest));
+	return cache_entry("tactics", &h);
+}
+
+/* Is nothing left to compile?  Then "library" is set, if there is one. */
+bool
+native_find(const struct setup *s, const char **library)
+{
+	const char *entry;
+	struct stat st;
+
+	if (s->project.count == 0)
+		return true;
+	if (!cache_has(entry = entry_of(s)))
+		return false;
+	if (stat(entry, &st) == 0 && st.st_size > 0)
+		*library = realpath(entry, NULL);
+	return true;
+}
+
+/* The objects are named before any wait, while the project is as "s" has it. */
+int
+native_build(const struct setup *s, bool behind)
+{
+	struct native n = { .setup = s, .behind = behind };
+	const char *library;
+
+	if (native_find(s, &library))
+		return 0;
+	modules_choose(&s->project, &n.sources, &n.initializers);
+	if (n.sources.count == 0) {
+		cache_store(entry_of(s), "", 0);
+		return 0;
 	}
-	return stat(entry, &st) == 0 && st.st_size > 0 ? realpath(entry, NULL) :
-							 NULL;
+	if (cache_folder() == NULL)
+		buf_puts(&n.output, "no cache folder; set XDG_CACHE_HOME");
+	else if (objects_name(&n) == 0 && take_turn(&n, entry_of(s)) == 0)
+		return 0;
+	if (!run_stopped())
+		warnx("warning: %s: its tactics will be interpreted, as "
+		      "compiling them failed; --no-native skips the try:\n%s",
+		    s->project.path, last_words(&n.output));
+	return EXIT_MACHINE;
 }

@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 #include "base/io.h"
-#include "proc/host.h"
 #include "proc/signals.h"
 #include "proc/spawn.h"
 #include "toolchain.h"
@@ -62,16 +61,15 @@ await(pid_t *pids, size_t count, int *status)
 
 /* The status of the first to fail, as a shell would give it. */
 static int
-schedule(const struct command *commands, size_t count, bool *done,
-    const struct streams *s)
+schedule(const struct batch *b, const struct streams *s)
 {
-	pid_t *pids = need(calloc(count, sizeof(*pids)));
-	size_t cores = (size_t)host_cores(), i, next = 0, running = 0;
+	pid_t *pids = need(calloc(b->count, sizeof(*pids)));
+	size_t i, next = 0, running = 0;
 	int failure = run_stopped() ? EXIT_SIGNAL(SIGTERM) : 0, status = 0;
 
-	while (running > 0 || (failure == 0 && next < count)) {
-		if (failure == 0 && next < count && running < cores) {
-			if ((pids[next] = start(&commands[next], s)) == -1) {
+	while (running > 0 || (failure == 0 && next < b->count)) {
+		if (failure == 0 && next < b->count && running < b->at_once) {
+			if ((pids[next] = start(&b->commands[next], s)) == -1) {
 				warn("fork");
 				failure = EXIT_CANNOT_RUN;
 			} else
@@ -83,7 +81,8 @@ schedule(const struct command *commands, size_t count, bool *done,
 		running--;
 		status =
 		    run_stopped() ? EXIT_SIGNAL(SIGTERM) : shell_status(status);
-		done[i] = status == 0;
+		if (status == 0 && b->done != NULL && b->done(b->arg, i) == -1)
+			status = EXIT_MACHINE;
 		if (failure == 0)
 			failure = status;
 	}
@@ -101,25 +100,24 @@ take_file(int fd, struct buf *text)
 }
 
 /*
- * Run commands, one to a core, until one fails, and return its status.  "done"
- * says which succeeded, and "output" gets all that they printed.  The first
- * command's input and answer serve them all.
+ * Run commands until one fails, and return its status.  "output" gets all that
+ * they printed.  The first command's input and answer serve them all.
  */
 int
-run_all(const struct command *commands, size_t count, bool *done,
-    struct buf *output)
+run_all(const struct batch *batch, struct buf *output)
 {
+	const struct command *commands = batch->commands;
 	struct streams s;
 	int failure;
 
 	buf_reset(output);
-	if (count == 0)
+	if (batch->count == 0)
 		return 0;
 	s.in = memory_file(commands->input != NULL ? commands->input : "");
 	s.log = memory_file("");
 	s.out = commands->answer != NULL ? memory_file("") : s.log;
 	signals_hold(SIGNALS_STOP | SIGNALS_CHILD | SIGNALS_UNLESS_IGNORED);
-	failure = schedule(commands, count, done, &s);
+	failure = schedule(batch, &s);
 	signals_release();
 
 	close(s.in);
@@ -134,9 +132,9 @@ run_all(const struct command *commands, size_t count, bool *done,
 int
 run(const struct command *command, struct buf *output)
 {
-	bool done;
+	struct batch one = { .commands = command, .count = 1, .at_once = 1 };
 
-	return run_all(command, 1, &done, output);
+	return run_all(&one, output);
 }
 
 /* Has somebody asked us to stop? */

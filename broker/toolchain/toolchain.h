@@ -96,6 +96,15 @@ struct command {
 	unsigned wall_seconds;	/* likewise */
 };
 
+/* Commands to run side by side. */
+struct batch {
+	const struct command *commands;
+	size_t count;
+	size_t at_once;
+	int (*done)(void *, size_t); /* after each success; -1 stops them */
+	void *arg;
+};
+
 /* One of a project's packages, and its stand-in; see shadow.c. */
 struct package {
 	const char *real;
@@ -106,6 +115,16 @@ struct workspace {
 	struct package *packages; /* the project's own first */
 	size_t count;
 	struct list inputs; /* the files that Lake will read */
+};
+
+/* A project's tactics, as they are being compiled. */
+struct native {
+	const struct setup *setup;
+	bool behind; /* a run, which has first call on the machine */
+	const char *scratch;
+	struct list env;
+	struct list sources, initializers, objects; /* one of each a module */
+	struct buf output;			    /* of the last step */
 };
 
 /* advisory.c */
@@ -121,11 +140,12 @@ const char *engine_entry(
     const char *, const struct setup *, const struct engine *);
 
 /* cache.c */
+const char *cache_folder(void);
 const char *cache_path(const char *, const char *);
 const char *cache_entry(const char *, struct hash *);
 bool cache_has(const char *);
 void cache_store(const char *, const void *, size_t);
-int cache_lock(const char *);
+int cache_lock(const char *, const char *);
 const char *scratch_make(void);
 int scratch_write(const char *, const struct buf *);
 const char *parent(const char *);
@@ -168,8 +188,14 @@ void lean_build_env(const struct lean *, const char *, struct list *);
 void modules_choose(const struct project *, struct list *, struct list *);
 
 /* native.c */
-const char *native_find(
-    const struct lean *, const struct project *, const struct pin *);
+bool native_find(const struct setup *, const char **);
+int native_build(const struct setup *, bool);
+
+/* objects.c */
+void objects_key(struct hash *, const struct lean *);
+struct list objects_compiler(const struct lean *, const char *);
+int objects_name(struct native *);
+int objects_compile(struct native *);
 
 /* options.c */
 int options_check(const struct lean *, const struct list *);
@@ -191,7 +217,7 @@ int report(struct setup *);
 
 /* run.c */
 int run(const struct command *, struct buf *);
-int run_all(const struct command *, size_t, bool *, struct buf *);
+int run_all(const struct batch *, struct buf *);
 bool run_stopped(void);
 const char *last_words(const struct buf *);
 int blame_file(struct buf *, const char *);

@@ -88,6 +88,8 @@ config_options(struct cli *cli, struct config *c, struct list *passed)
 		    .flag = &c->print_settings },
 		{ "exam", 0, NULL, "examine this toolchain and host, and exit",
 		    .flag = &c->exam },
+		{ "prepare", 0, NULL, "do all one-time work now, and exit",
+		    .flag = &c->prepare },
 		{ "portable", 0, NULL,
 		    "use the portable engine, not the fast one",
 		    .flag = &c->portable, .key = true },

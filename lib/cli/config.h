@@ -42,6 +42,7 @@ struct config {
 	bool no_reuse;
 	bool portable;
 	bool preflight;
+	bool prepare;
 	bool print_pin;
 	bool print_settings;
 	bool verbose;

@@ -31,6 +31,7 @@ static const struct {
 	enum json_type type;
 } details[] = {
 	{ "fault", JSON_STRING },
+	{ "tactics", JSON_STRING },
 	{ "holes", JSON_STRING },
 	{ "assumed", JSON_ARRAY },
 	{ "proved", JSON_STRING },
@@ -88,6 +89,7 @@ verdict_read(struct verdict *v, const struct json *line)
 		.messages = json_get_as(line, "messages", JSON_ARRAY),
 		.axioms = json_get_as(line, "axioms", JSON_ARRAY),
 		.fault = json_get(line, "fault"),
+		.tactics = json_get(line, "tactics"),
 		.problem = json_get(line, "problem"),
 		.policy = json_get(line, "policy"),
 		.jail = json_get(line, "jail"),

@@ -38,13 +38,17 @@ enum verdict_kind {
 #define FAULT_ENGINE "engine"
 #define FAULT_CANARY "canary"
 
+/* The values of the member "tactics". */
+#define TACTICS_COMPILED "compiled"
+#define TACTICS_INTERPRETED "interpreted"
+
 /* A verdict, a refusal or a worker's result, as read.  NULL is "absent". */
 struct verdict {
 	const struct json *line;
 	enum verdict_kind claimed; /* what it says that it is */
 	enum verdict_kind kind;	   /* the same, if its reasons bear that out */
 	const struct json *id, *problem_id, *meta, *reward;
-	const struct json *reasons, *messages, *axioms, *fault;
+	const struct json *reasons, *messages, *axioms, *fault, *tactics;
 	const struct json *problem, *policy, *jail, *pin, *limits, *ms;
 	bool self_stated, cached, superseded;
 };

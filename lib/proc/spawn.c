@@ -60,6 +60,7 @@ execute(const struct spawn *s, int fds[SPAWN_FDS], pid_t parent)
 	signal(SIGTERM, SIG_DFL);
 	if (place_descriptors(s, fds) == -1 ||
 	    (s->own_group && setpgid(0, 0) == -1) ||
+	    (s->own_session && setsid() == -1) ||
 	    prctl(PR_SET_PDEATHSIG, SIGTERM) == -1 || getppid() != parent ||
 	    (s->cwd != NULL && chdir(s->cwd) == -1))
 		return;

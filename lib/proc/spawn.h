@@ -29,7 +29,8 @@ struct spawn {
 	const char *const *env;
 	const char *cwd;
 	struct wire wire[SPAWN_FDS];
-	bool own_group; /* it leads a process group */
+	bool own_group;	  /* it leads a process group */
+	bool own_session; /* ... or, a moment after it starts, a session */
 	unsigned cpu_seconds;
 	unsigned wall_seconds;
 };

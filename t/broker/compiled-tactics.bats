@@ -39,11 +39,12 @@ write_project() {
 	cd "$WORK"
 	write_project
 	lake build -q P
+	run -0 broker --prepare -C .
+	assert_output --partial 'compiled tactics'
 	for name in Early Late; do
 		start=$'module\n'"import $name"$'\ntheorem t : True := by'
 		job $name "$start sorry" "$start ${name,}"
 	done | lexgate | broker -k -j1 -C . >"$OUT" 2>"$ERR" || true
-	assert_said 'compiling its tactics'
 	assert_outcomes 'Early accept' 'Late accept'
 }
 
@@ -72,4 +73,29 @@ with_tactics() {
 	judge '(plan("a") | importing("Script.Missing")), plan("b")' -k
 	assert_status 1
 	assert_outcomes 'a error reference_invalid' 'b accept'
+}
+
+@test "a verdict says which tactics it had, and the ledger does not mix their refusals" {
+	local jobs='plan("good"), plan("wrong"; "error"), plan("big"; "flood"),
+		(plan("module"; "error") | .plan.module = true),
+		(plan("fell"; "error") | importing("Script.BadTactics"))'
+	# again: print the initial of each one's tactics, and * if it was reused.
+	again() {
+		judge "$jobs" -kj1 --tries 2 --messages 1 -C . -l "$WORK/ledger"
+		jq -r '"\(.id):\(.tactics[:1])\(if .cached then "*" else "" end)"' "$OUT" | xargs
+	}
+	replace libexec/toolchain <<-'EOF'
+		# With a project in name only, and its library once "compiled" exists.
+		"$0.real" "${@/#--project=*/--verbose}" | if [ -e "$WORK/compiled" ]; then
+			jq -c '.native = ["--load", "x"]'
+		else
+			cat
+		fi
+	EOF
+	assert_equal "$(again)" 'good:i wrong:i big:i module:i fell:i'
+	touch "$WORK/compiled"
+	assert_equal "$(again)" 'good:i* wrong:c big:c module:i* fell:i'
+	assert_equal "$(again)" 'good:i* wrong:c* big:c* module:i* fell:i'
+	rm "$WORK/compiled"
+	assert_equal "$(again)" 'good:i* wrong:i* big:i* module:i* fell:i*'
 }

@@ -120,10 +120,10 @@ copy() {
 
 @test "a project's imports, tactics and options work, and it is left untouched" {
 	before=$(everything own)
-	judged broker -C own
-	run -0 cat log
+	run -0 broker --prepare -C own
 	assert_output --partial "compiling its tactics, once (modules: 1)"
-	refute_output --partial "will be interpreted"
+	judged broker -C own
+	assert_equal "$(jq -r .tactics verdicts | uniq)" compiled
 	assert_equal "$(grep -c 'predates soundness' log)" \
 		"$("$TOOLCHAIN" 2>&1 | grep -c 'predates soundness')"
 	assert_equal "$(everything own)" "$before"
@@ -181,7 +181,7 @@ copy() {
 }
 
 @test "the tactics are compiled once, and no judge loads them" {
-	"$TOOLCHAIN" -C own >/dev/null
+	broker --prepare -C own
 	library=$("$TOOLCHAIN" -C own 2>log | jq -er '.native[1]')
 	run -1 grep compiling log
 	mkfifo input
@@ -233,11 +233,14 @@ $HERE/own/.lake/build/lib/lean"
 	code=own/.lake/packages/hints/out/ir/Hints.c
 	sed -i 's/^_G_initialized = true;/__builtin_trap();/' $code
 	cp "$HERE/plans" .
-	judged broker -C own
-	grep -q 'will be interpreted' log
-	sed -i '1i #error no' $code
-	run -0 "$TOOLCHAIN" -C own
+	run -111 broker --prepare -C own
 	assert_output --partial 'will be interpreted'
+	judged broker -C own
+	assert_equal "$(jq -r .tactics verdicts | uniq)" interpreted
+	sed -i '1i #error no' $code
+	run -111 "$TOOLCHAIN" --behind -C own
+	assert_output --partial 'will be interpreted'
+	run -0 "$TOOLCHAIN" -C own
 	assert_output --partial '"native":[]'
 }
 

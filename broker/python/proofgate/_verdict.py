@@ -119,6 +119,11 @@ class Verdict:
         return self.raw.get("proved")
 
     @property
+    def tactics(self) -> Literal["compiled", "interpreted"] | None:
+        """How a project's tactics were run."""
+        return self.raw.get("tactics")
+
+    @property
     def sorries(self) -> list[Sorry]:
         """With the option "report"."""
         return [Sorry(_position(one["pos"]),
