@@ -17,20 +17,31 @@
 #define DISKSTATS_NAME 2
 #define DISKSTATS_IN_FLIGHT 11
 
-/* A worker has a prover and a judge, and all share an engine. */
+/* All at their caps: each worker's prover and judge, and their one engine. */
 static long long
-default_workers(const struct config *c)
+workers_at_worst(const struct config *c, long long cores)
 {
-	long long cores = host_cores(), fit;
+	long long fit;
 
 	fit = host_memory_free() - c->memory_floor - c->limits.engine_memory;
 	fit = MAX(1, fit / (2 * c->limits.memory));
 	if (fit < cores && !c->print_pin &&
 	    (c->verbose || isatty(STDERR_FILENO)))
-		warnx("memory allows workers on %lld of %lld cores; "
+		warnx("preflight: memory allows workers on %lld of %lld cores; "
 		      "a smaller -m allows more, and -j overrides it",
 		    fit, cores);
-	return rlimits_workers(c, MIN(MIN(cores, fit), WORKERS_MAX));
+	return MIN(fit, cores);
+}
+
+/* Few jobs come near their caps, and floor.c sees to those that do. */
+static long long
+default_workers(const struct config *c)
+{
+	long long workers = MIN(host_cores(), WORKERS_MAX);
+
+	if (c->preflight)
+		workers = workers_at_worst(c, workers);
+	return rlimits_workers(c, workers);
 }
 
 /*

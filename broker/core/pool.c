@@ -3,7 +3,7 @@
  * forks have elaborated its last problem and belong to one engine, so it
  * prefers that problem, then a problem of that engine that nobody else has
  * begun.  No preference reaches far past the client's oldest task, and none
- * leaves a worker idle.
+ * leaves a worker idle.  Only a want of memory does that; see floor.c.
  */
 
 #include <stdlib.h>
@@ -30,6 +30,7 @@ pool_init(const struct config *c)
 	struct worker *w;
 
 	config = c;
+	floor_init(c);
 	workers = need(calloc((size_t)c->workers, sizeof(*w)));
 	workers_end = workers + c->workers;
 	for (w = workers; w < workers_end; w++)
@@ -116,6 +117,7 @@ is_free(const struct worker *w, int64_t now)
 static void
 dispatch(int64_t now)
 {
+	long long places = floor_places() - pool_busy();
 	struct lane *due;
 	enum affinity near;
 	struct worker *w;
@@ -125,11 +127,58 @@ dispatch(int64_t now)
 		for (w = workers; w < workers_end; w++) {
 			if (!is_free(w, now))
 				continue;
-			if ((due = waiting_most_due(SET_READY)) == NULL)
+			if (places <= 0 ||
+			    (due = waiting_most_due(SET_READY)) == NULL)
 				return;
-			if ((t = pick(w, due, near)) != NULL)
+			if ((t = pick(w, due, near)) != NULL) {
 				worker_assign(w, t);
+				places--;
+			}
 		}
+}
+
+/* End the forks of idle workers, but for one worker's if all are idle. */
+static void
+end_idle_forks(long long busy)
+{
+	struct worker *w;
+	bool spare = busy == 0;
+
+	for (w = workers; w < workers_end; w++) {
+		if (w->task != NULL || w->set == NULL)
+			continue;
+		if (!spare)
+			worker_detach(w);
+		spare = false;
+	}
+}
+
+/* It has the least work to lose; and so the oldest job is sure to finish. */
+static struct worker *
+last_to_begin(void)
+{
+	struct worker *last = NULL, *w;
+
+	for (w = workers; w < workers_end; w++)
+		if (w->task != NULL &&
+		    (last == NULL || w->since >= last->since))
+			last = w;
+	return last;
+}
+
+static void
+guard_floor(void)
+{
+	long long busy = pool_busy(), shortage;
+
+	if (busy == 0 && waiting_most_due(SET_READY) == NULL)
+		return;
+	if ((shortage = floor_shortage(busy)) == 0)
+		return;
+	compiler_stop();
+	end_idle_forks(busy);
+	for (floor_yield(busy, shortage); busy > floor_places(); busy--)
+		worker_recall(last_to_begin());
 }
 
 /* A run that the ledger can answer starts no worker. */
@@ -142,6 +191,7 @@ pool_step(void)
 
 	if (stopping() || (config->ledger != NULL && !queue_was_used()))
 		return;
+	guard_floor();
 	for (w = workers; w < workers_end; w++)
 		if (w->child.lifeline == -1 && now >= w->rests_until &&
 		    started++ < STARTS_AT_ONCE)

@@ -21,6 +21,13 @@ struct worker {
 	struct countdown backstop; /* for its task */
 };
 
+/* floor.c */
+void floor_init(const struct config *);
+long long floor_places(void);
+void floor_return_place(void);
+long long floor_shortage(long long);
+void floor_yield(long long, long long);
+
 /* pool.c */
 void pool_init(const struct config *);
 void pool_detach(struct import_set *);
@@ -33,6 +40,7 @@ void pool_stop(void);
 void worker_start(struct worker *);
 void worker_assign(struct worker *, struct task *);
 void worker_detach(struct worker *);
+void worker_recall(struct worker *);
 void worker_step(struct worker *);
 void worker_dismiss(struct worker *);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/diag.h"
 #include "proc/loop.h"
 #include "proc/msg.h"
 #include "proc/watch.h"
@@ -98,6 +99,7 @@ finish(struct worker *w)
 		    t->set->native ? TACTICS_COMPILED : TACTICS_INTERPRETED);
 	task_finish(t);
 	strikes_job_ended(false);
+	floor_return_place();
 }
 
 static const struct buf *
@@ -230,6 +232,15 @@ worker_assign(struct worker *w, struct task *t)
 	w->task = t;
 	w->problem = t->problem;
 	w->sent = 0;
+}
+
+/* Stop its task, to be run again later.  That is no fault, and costs no try. */
+void
+worker_recall(struct worker *w)
+{
+	say_verbose("a job is stopped for want of memory, and will run again");
+	worker_dismiss(w);
+	task_lose(take_task(w), "memory was short", false);
 }
 
 /* Workers keep time by their supervisor; the backstop is for one that hangs. */

@@ -2,6 +2,7 @@
 
 #include <sys/param.h>
 
+#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,9 +13,33 @@
 #include "proc/host.h"
 
 #define ROOT "/sys/fs/cgroup"
+#define GAUGES_MAX 8
+#define UNLIMITED_MIB (1LL << 40) /* v1 spells no limit as a larger one */
+
+/* An open file that says how much memory is in use. */
+struct gauge {
+	int fd;
+	long long limit; /* a group's, in MiB; -1 for the whole host */
+};
 
 /* The limit that one group sets, or -1. */
 typedef long long limit_fn(const char *);
+
+static struct gauge gauges[GAUGES_MAX];
+static size_t gauge_count;
+
+static long long
+number_after(const char *text, const char *key)
+{
+	long long n;
+	char *end;
+
+	if ((text = strstr(text, key)) == NULL)
+		return -1;
+	text += strlen(key);
+	n = strtoll(text, &end, 10);
+	return end == text || n < 0 ? -1 : n;
+}
 
 /* The number that follows "key" in a file of the kernel's, or -1. */
 long long
@@ -22,15 +47,9 @@ host_field(const char *path, const char *key)
 {
 	struct buf text = { 0 };
 	long long n = -1;
-	char *end, *p;
 
-	if (read_file(path, MIB, &text) == 0 &&
-	    (p = strstr(text.data, key)) != NULL) {
-		p += strlen(key);
-		n = strtoll(p, &end, 10);
-		if (end == p || n < 0)
-			n = -1;
-	}
+	if (read_file(path, MIB, &text) == 0)
+		n = number_after(text.data, key);
 	buf_free(&text);
 	return n;
 }
@@ -67,23 +86,6 @@ size_of(const char *group)
 	if ((limit = field(group, "memory.max", "")) == -1 &&
 	    (limit = field(group, "memory.limit_in_bytes", "")) == -1)
 		return -1;
-	return limit / (long long)MIB;
-}
-
-/* The page cache gives way, so only anonymous memory counts as used. */
-static long long
-memory_of(const char *group)
-{
-	long long limit, used;
-
-	if ((limit = field(group, "memory.max", "")) != -1)
-		used = field(group, "memory.stat", "anon ");
-	else if ((limit = field(group, "memory.limit_in_bytes", "")) != -1)
-		used = field(group, "memory.stat", "total_rss ");
-	else
-		return -1;
-	if (used > 0)
-		limit = used < limit ? limit - used : 0;
 	return limit / (long long)MIB;
 }
 
@@ -153,14 +155,78 @@ host_cores(void)
 	return MAX(1, MIN(cores, quota));
 }
 
-/* What is left, in MiB. */
+static void
+keep_open(const char *path, long long limit)
+{
+	int fd;
+
+	if (gauge_count < GAUGES_MAX &&
+	    (fd = open(path, O_RDONLY | O_CLOEXEC)) != -1)
+		gauges[gauge_count++] = (struct gauge){ fd, limit };
+}
+
+/* Past memory.high a group is not killed, but it hardly runs. */
+static long long
+watch_group(const char *group)
+{
+	long long high = field(group, "memory.high", "");
+	long long limit = size_of(group);
+	char path[PATH_MAX + 32];
+
+	if (high != -1 && (limit == -1 || high / (long long)MIB < limit))
+		limit = high / (long long)MIB;
+	if (limit == -1 || limit >= UNLIMITED_MIB)
+		return -1;
+	snprintf(path, sizeof(path), "%s/memory.stat", group);
+	keep_open(path, limit);
+	return limit;
+}
+
+/* The page cache gives way; anonymous memory and files in memory do not. */
+static long long
+used_by_group(const char *stat)
+{
+	bool v1 = strstr(stat, "\ntotal_rss ") != NULL;
+	long long anon = number_after(stat, v1 ? "\ntotal_rss " : "\nanon ");
+	long long shmem =
+	    number_after(stat, v1 ? "\ntotal_shmem " : "\nshmem ");
+
+	return (MAX(0, anon) + MAX(0, shmem)) / (long long)MIB;
+}
+
+static long long
+read_gauge(const struct gauge *g)
+{
+	char text[8 * KIB] = "\n";
+	long long kib;
+
+	if (pread(g->fd, text + 1, sizeof(text) - 2, 0) <= 0)
+		return LLONG_MAX;
+	if (g->limit != -1)
+		return MAX(0, g->limit - used_by_group(text));
+	kib = number_after(text, "MemAvailable:");
+	return kib == -1 ? LLONG_MAX : kib / 1024;
+}
+
+/*
+ * What is left, in MiB.  The first call opens the files for good, so that later
+ * ones are quick, and work in a process that can open nothing.
+ */
 long long
 host_memory_free(void)
 {
-	long long kib = host_field("/proc/meminfo", "MemAvailable:");
-	long long left = least_limit("memory", memory_of);
+	static long long most = -1;
+	long long left, least;
+	size_t i;
 
-	return kib == -1 ? left : MIN(kib / 1024, left);
+	if (most == -1) {
+		keep_open("/proc/meminfo", -1);
+		most = least_limit("memory", watch_group);
+	}
+	for (least = most, i = 0; i < gauge_count; i++)
+		if ((left = read_gauge(&gauges[i])) < least)
+			least = left;
+	return least;
 }
 
 /* All that we may ever have, swap included, in MiB. */

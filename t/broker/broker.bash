@@ -177,3 +177,22 @@ replace() {
 	chmod +x "$tree/$1"
 	PATH=$tree/bin:$PATH
 }
+
+# "${ON_HOST[@]}" "$WORK" COMMAND... runs it where $WORK/cgroup and $WORK/proc/*
+# are the host's.
+# shellcheck disable=SC2016 # for another shell
+ON_HOST=(unshare -Urm bash -ec 'mkdir -p "$0/cgroup" "$0/proc"
+	mount --bind "$0/cgroup" /sys/fs/cgroup
+	for f in $(ls "$0/proc"); do mount --bind "$0/proc/$f" "/proc/$f"; done
+	exec "$@"')
+
+# on_host COMMAND...: the same, with no input.
+on_host() {
+	"${ON_HOST[@]}" "$WORK" "$@" </dev/null
+}
+
+# fake FILE TEXT: replace it in one write, and keep its inode.
+fake() {
+	mkdir -p "$(dirname "$WORK/$1")"
+	printf '%-200s\n' "$2" 1<>"$WORK/$1"
+}

@@ -99,44 +99,33 @@ command_lines() {
 	assert_outcomes 'a accept' 'b error infrastructure'
 }
 
-# on_host COMMAND...: run it where $WORK/cgroup and $WORK/proc/* are the host's.
-on_host() {
-	mkdir -p "$WORK/cgroup" "$WORK/proc"
-	unshare -Urm bash -ec 'mount --bind "$0/cgroup" /sys/fs/cgroup
-		for f in $(ls "$0/proc"); do mount --bind "$0/proc/$f" "/proc/$f"; done
-		exec "$@"' "$WORK" "$@" </dev/null
-}
-
-# fake FILE TEXT
-fake() {
-	mkdir -p "$(dirname "$WORK/$1")"
-	echo "$2" >"$WORK/$1"
-}
-
 workers() {
 	on_host "$@" "${SCRIPTED[@]}" --framed | jq .workers
 }
 
-@test "the default number of workers follows the cores, the quota and the memory" {
-	fake proc/meminfo "MemAvailable: $((1 << 40)) kB"
+@test "the default number of workers follows the cores and the quota, and not the memory" {
+	fake proc/meminfo "MemAvailable: $((2000 << 10)) kB"
 	assert_equal "$(workers broker)" "$(nproc)"
 	cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)
 	assert_equal "$(workers taskset -c "$cpu" broker)" 1
+	fake cgroup/cpu.max '50000 100000'
+	assert_equal "$(workers broker)" 1
+}
+
+@test "under --preflight it is what the memory allows at worst" {
+	local planned=(broker -m 1000 --preflight --max-load 1000000 --max-disk-queue 1000000)
 
 	# The floor, an engine, and one prover and judge short of two workers.
 	fake proc/meminfo "MemAvailable: $(((1024 + 4096 + 4 * 1000 - 1) << 10)) kB"
-	assert_equal "$(workers broker -m 1000)" 1
-	assert_equal "$(workers broker -m 1000 --memory-floor 1023)" \
+	assert_equal "$(workers "${planned[@]}")" 1
+	assert_equal "$(workers "${planned[@]}" --memory-floor 1023)" \
 		$(($(nproc) > 1 ? 2 : 1))
-	assert_equal "$(workers broker -m 1000 -j 5)" 5
+	assert_equal "$(workers "${planned[@]}" -j 5)" 5
 
 	fake proc/meminfo "MemAvailable: $((1 << 40)) kB"
 	fake cgroup/memory.max $((8 << 30))
 	fake cgroup/memory/memory.limit_in_bytes $((8 << 30))
-	assert_equal "$(workers broker)" 1
-	rm -r "$WORK/cgroup"
-	fake cgroup/cpu.max '50000 100000'
-	assert_equal "$(workers broker)" 1
+	assert_equal "$(workers "${planned[@]}")" 1
 }
 
 @test "-m is lowered to what the host could ever grant" {
