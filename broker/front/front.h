@@ -12,6 +12,7 @@
 struct options {
 	struct list lexgate, broker; /* command lines */
 	const char *problem;
+	char **proofs;
 	size_t jobs;
 	bool statement_only; /* goal=statement: the problem is the one job */
 	bool unjailed;

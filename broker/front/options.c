@@ -93,7 +93,7 @@ check(const struct choices *c, char *files[])
 
 /* A file that lexgate read as JSON could choose its own task options. */
 static void
-spell_lexgate(struct options *o, const struct choices *c, char *proofs[])
+spell_lexgate(struct options *o, const struct choices *c)
 {
 	struct list *argv = &o->lexgate;
 	size_t i;
@@ -105,8 +105,8 @@ spell_lexgate(struct options *o, const struct choices *c, char *proofs[])
 	for (i = 0; i < c->task_words.count; i++)
 		list_add(argv, format("--option=%s", c->task_words.v[i]));
 	list_add(argv, "--");
-	for (; proofs[o->jobs] != NULL; o->jobs++)
-		list_add(argv, proofs[o->jobs]);
+	for (; o->proofs[o->jobs] != NULL; o->jobs++)
+		list_add(argv, o->proofs[o->jobs]);
 }
 
 static void
@@ -137,6 +137,7 @@ options_parse(struct options *o, int argc, char *argv[])
 	o->problem = files[0];
 	o->statement_only = task_goal(&c.task) == GOAL_STATEMENT;
 	o->unjailed = strcmp(c.config.jail, "none") == 0;
-	spell_lexgate(o, &c, o->statement_only ? no_proof : files + 1);
+	o->proofs = o->statement_only ? no_proof : files + 1;
+	spell_lexgate(o, &c);
 	spell_broker(o, &c);
 }

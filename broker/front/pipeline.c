@@ -113,8 +113,7 @@ await_verdicts(struct pipeline *p)
 		err(EXIT_MACHINE, "read from broker");
 }
 
-/* The next job's plan and verdict, good until the next call; false at the end.
- */
+/* The next plan and its verdict, good until the next call; false at the end. */
 bool
 pipeline_next(struct pipeline *p, struct plan *plan, struct verdict *v)
 {

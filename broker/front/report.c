@@ -4,7 +4,7 @@
 
 #include "front.h"
 
-static size_t accepted, refused;
+static size_t seen, accepted, refused;
 static bool problem_is_invalid, verifier_failed;
 
 /* The strings of a JSON list, with commas between them. */
@@ -93,9 +93,9 @@ provisos_of(const struct verdict *v)
 }
 
 static void
-report_proof(const struct plan *plan, const struct verdict *v)
+report_proof(const char *path, const struct plan *plan, const struct verdict *v)
 {
-	struct place p = { .name = string_of(plan->id) };
+	struct place p = { .name = strcmp(path, "-") == 0 ? "stdin" : path };
 	const char *why = format(" (%s)", names_in(v->reasons));
 
 	if (!position_read(&p.origin, plan->origin) || p.origin.line == 0)
@@ -151,7 +151,7 @@ report_job(
 {
 	struct place problem = { o->problem, { 1, 0 } };
 
-	if (!json_same(plan->id, v->id))
+	if (++seen > o->jobs || !json_same(plan->id, v->id))
 		verifier_failed = true;
 	else if (blames_problem(v)) {
 		if (!problem_is_invalid)
@@ -160,7 +160,7 @@ report_job(
 	} else if (o->statement_only)
 		report_statement(&problem, v);
 	else
-		report_proof(plan, v);
+		report_proof(o->proofs[seen - 1], plan, v);
 }
 
 /* Write the last line, given how the programs ended.  Returns our status. */

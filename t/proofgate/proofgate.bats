@@ -168,6 +168,8 @@ ${lines[8]}"
 		  a.lean: accepted
 		\u001b[2J\u000ab.lean: rejected (compile_error)
 	EOF
+	proof $'\xff.lean'
+	shows 0 "${SCRIPTED[@]}" Problem.lean $'\xff.lean' <<<'\udcff.lean: accepted'
 	run -100 proofgate Problem.lean "no$name"
 	assert_output 'proofgate: no\u001b[2J\u000ab.lean: No such file or directory'
 	touch $'\e.lean'
