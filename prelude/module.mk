@@ -1,5 +1,5 @@
 PROGRAMS += build/libexec/launcher build/libexec/confine.so \
-	    build/libexec/lib.a build/libexec/include engines
+	    build/libexec/lib.a build/libexec/include engines describer
 
 $(eval $(call program,libexec/launcher,prelude/launcher/main.c))
 
@@ -30,6 +30,18 @@ engine = sources=$$(build/libexec/toolchain --sources) || exit; \
 engines: build/obj/lib.a build/lean build/libexec/toolchain build/prelude
 	+@$(call engine,engine,fast)
 	+@$(call engine,portable,portable)
+
+# Without this, toolchain runs the script itself, or asks Lake's commands.
+.PHONY: describer
+describer: build/lean
+	+@mkdir -p build/libexec; \
+	if $(MAKE) -s -f prelude/describe.mk LEAN_ROOT=build/lean \
+	    OUT=build/describe >build/describe.log 2>&1; then \
+		install -C build/describe/describe build/libexec && \
+		install -C -m 644 build/describe/describe.source build/libexec; \
+	else \
+		rm -f build/libexec/describe*; \
+	fi
 
 # The archive and its headers ship so that engines can be built elsewhere.
 build/libexec/lib.a: build/obj/lib.a

@@ -92,6 +92,36 @@ remember(const char *entry, const struct json *description)
 	buf_free(&text);
 }
 
+/* Did make build this program from today's script, and for this Lean? */
+static bool
+is_compiled_script(const char *program, const struct lean *lean)
+{
+	struct buf script = { 0 }, source = { 0 };
+
+	return *lean->release.commit != '\0' &&
+	    read_file(format("%s.source", program), MIB, &source) == 0 &&
+	    read_file(own_file("prelude", SCRIPT), MIB, &script) == 0 &&
+	    strcmp(buf_str(&source),
+		format("%s\n%s", lean->release.commit, buf_str(&script))) == 0;
+}
+
+/* The compiled script only saves time, so its failures count for nothing. */
+static bool
+run_compiled_script(
+    const char *path, const struct lean *lean, const char *scratch)
+{
+	const char *argv[] = { own_file("libexec", "describe"), lean->prefix,
+		scratch, NULL };
+	struct list env = { 0 };
+	struct command describe = { .argv = argv, .env = &env, .cwd = path };
+	struct buf output = { 0 };
+
+	lean_build_env(lean, scratch, &env);
+	lean_env(lean, &env);
+	return is_compiled_script(argv[0], lean) &&
+	    run(&describe, &output) == 0;
+}
+
 /* Returns the script's status. */
 static int
 ask_script(const char *path, const struct lean *lean, const char *scratch,
@@ -106,7 +136,8 @@ ask_script(const char *path, const struct lean *lean, const char *scratch,
 	int status;
 
 	lean_build_env(lean, scratch, &env);
-	if ((status = run(&describe, output)) != 0)
+	if (!run_compiled_script(path, lean, scratch) &&
+	    (status = run(&describe, output)) != 0)
 		return status;
 	return read_file(
 	    format("%s/project.json", scratch), DESCRIPTION_MAX, answer);

@@ -7,7 +7,8 @@ DEBDIR	?= build
 
 # An engine that would not build is left out; broker builds what it lacks.
 PARTS	= $(patsubst build/%,%,$(filter build/%,$(PROGRAMS))) \
-	  $$(cd build && ls libexec/engine* libexec/portable* 2>/dev/null)
+	  $$(cd build && ls libexec/engine* libexec/portable* \
+	  libexec/describe* 2>/dev/null)
 
 .PHONY: install uninstall deb
 

@@ -6,6 +6,8 @@ Describes a Lake project to `libexec/toolchain`, which runs this file in the pro
 
     lean --plugin=libLake_shared.so --run Describe.lean SYSROOT SCRATCH
 
+`describe.mk` makes it a program too, with the same arguments.
+
 `lake env` would do, but that it first brings the workspace up to date: it writes in `.lake/`,
 fetches what is missing, and deletes a dependency whose Git repository it may not read. Here each
 package's configuration is loaded on its own, with Lake's working files under `SCRATCH`, and the

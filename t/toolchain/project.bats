@@ -172,6 +172,34 @@ copy() {
 	assert_equal "$(described other/libexec/toolchain)" "$expected"
 }
 
+@test "the reader of lakefiles is compiled, and the script stands in for one that is stale or fails" {
+	described() {
+		rm -f cache/proofgate/project-* ran
+		XDG_CACHE_HOME=$PWD/cache other/libexec/toolchain -C own --no-native \
+			--engine /bin/true | jq -c '[.pin.libraries, .env, .args]'
+	}
+	# compiled COMMAND: take the compiled reader's place, and note its status.
+	# shellcheck disable=SC2016 # for another shell
+	compiled() {
+		printf '#!/bin/sh\n%s "$@"; s=$?; echo $s >%s/ran; exit $s\n' "$1" "$PWD" \
+			>other/libexec/describe
+	}
+	copy
+	mkdir other
+	cp -R "$STAGE"/{libexec,prelude,conf} other
+	seed_cache cache
+	compiled "$STAGE/libexec/describe"
+	expected=$(described)
+	assert_regex "$expected" 'autoImplicit=false.*hints.enabled=true'
+	assert_equal "$(cat ran)" 0
+	compiled false
+	assert_equal "$(described)" "$expected"
+	assert_equal "$(cat ran)" 1
+	sed -i '1s/.*/another commit/' other/libexec/describe.source
+	assert_equal "$(described)" "$expected"
+	assert [ ! -e ran ]
+}
+
 @test "an ordinary user can use a project that is not theirs" {
 	before=$(everything own)
 	judged as_user broker -C own
