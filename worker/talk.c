@@ -172,6 +172,8 @@ talk_judge(const struct trial *t, const struct json *certificate, bool refused)
 	json_add_bool(b, "deferred", t->deferred);
 	json_add_bool(b, "metaScan", t->plan->meta_scan);
 	json_add_flag(b, "refused", refused);
+	if (t->plan->receipt) /* a report may take the other half */
+		json_add_number(b, "receipt", (long long)speaker.max / 2);
 	if (t->report)
 		json_put_member(b, w->prover.reply.root, "written");
 	fate = ask(w, f, w->share, (uint64_t)r->cpu_ms, r);

@@ -54,6 +54,7 @@ plan_read(struct plan *p, const struct json *line)
 		.statement = json_get(work, "statement"),
 		.steps = json_get(work, "steps"),
 		.module = json_true(json_get(work, "module")),
+		.receipt = json_true(json_get(work, "receipt")),
 		.secret = json_true(json_get(work, "secret")),
 		.runs_code = json_true(json_get(work, "runs_code")),
 		.meta_scan = json_true(json_get(work, "meta_scan")) };

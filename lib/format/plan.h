@@ -33,6 +33,7 @@ struct plan {
 	    *refusal; /* the verdict, if only a report is wanted */
 	struct task_options task;
 	bool module, secret, runs_code, meta_scan;
+	bool receipt; /* reverify asks for one */
 };
 
 /* plan.c */

@@ -38,6 +38,7 @@ static const struct {
 	{ "sorries", JSON_ARRAY },
 	{ "declarations", JSON_ARRAY },
 	{ "auto_bound", JSON_ARRAY },
+	{ "receipt", JSON_OBJECT },
 };
 
 const char *

@@ -1,4 +1,5 @@
 import Core.Explain
+import Core.Export.Batch
 import Core.Session
 import Core.Wire
 import Spelling.Json
@@ -66,7 +67,9 @@ private def serveJudge (request : Json) : SessionM Reply := do
   if ← flag request "refused" then return ruling "reject" #["sorry"] #[] #[] ++ report
   let asked ← case request
   match ← decideCase (← get).lacks prepared.library problem asked with
-  | .ok approved => return ruling "accept" #[] approved.axioms #[] ++ approval problem.task approved ++ report
+  | .ok approved =>
+    let receipt ← (← field? request "receipt").mapM (receipt prepared.library.memo problem approved ·)
+    return ruling "accept" #[] approved.axioms #[] ++ approval problem.task approved ++ report ++ receipt.getD []
   | .error refusal =>
     return ruling "reject" refusal.reasons refusal.axioms #[{ text := ← explain problem asked refusal }] ++ report
 
@@ -79,6 +82,7 @@ private def dispatch (channel : Channel) (duty : Duty) (request : Json) : Sessio
     decline "Pickling is not supported."
   if has request "path" then decline "File mode is not supported: send the text as \"cmd\"."
   if has request "certificate" then only .judge; serveJudge request
+  else if has request "export" then only .any; Export.serve channel.send request
   else if ← flag request "prepare" then servePrepare request
   else if has request "steps" then only .prover; serveProve request
   else only .prover; channel.command request

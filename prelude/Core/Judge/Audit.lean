@@ -30,6 +30,12 @@ structure Approval where
   assumed : Array Name
   /-- Whether it disproves the target. -/
   negation : Bool
+  /-- The declarations that had to hold. -/
+  claims : Array Name
+  /-- The prefix of the candidate's constants. -/
+  root : Name
+  /-- The kernel's environment, with all that it checked. -/
+  env : KernelEnv
 
 /-- A declaration that must hold, and the refusal if the kernel says that it does not. -/
 structure Claim where
@@ -171,9 +177,10 @@ def audit (lacks : Shapes.Lacks) (problem : Problem) (case : Case) : WalkM Appro
   for target in problem.targets.filter (·.isProgram) do
     if let some oracle := Filling.oracle? problem env target.val.name then
       refuse "not_computable" s!"{shown target.val.name} must be a program, but it takes data from {oracle}"
-  let _ ← problem.sought.foldlM (checkFound lacks problem renamed table) env
+  env ← problem.sought.foldlM (checkFound lacks problem renamed table) env
   return {
     axioms := axioms.filter allowedAxioms.contains, assumed := axioms.filter problem.assumed.contains
-    negation := claims.any (·.name == disproofName) }
+    negation := claims.any (·.name == disproofName)
+    claims := roots ++ problem.sought.map (foundName ·.name), root := renamed.root, env }
 
 end Proofgate

@@ -86,10 +86,13 @@ private def equality (name : Name) (hole : ConstantVal) (key filling : Expr) (pr
   .proving { name, levelParams := hole.levelParams, type := sameValue hole key filling } <|
     proof.getD (.lam `p (predicates hole) (.lam `h (.app (.bvar 0) key) (.bvar 0) .default) .default)
 
+/-- The name of the claim that a hole's filling equals its key. -/
+def foundName (hole : Name) : Name := under `_proofgate.found hole
+
 /-- That a hole, which the candidate had to fill, equals its key. -/
 def foundCheck (table : Table) (hole : ConstantVal) : Decl :=
   let levels := hole.levelParams.map Level.param
-  equality (under `_proofgate.found hole.name) hole (.const (under keyRoot hole.name) levels) (.const hole.name levels) <|
+  equality (foundName hole.name) hole (.const (under keyRoot hole.name) levels) (.const hole.name levels) <|
     (table.at? (evidenceName hole.name)).map (.const ·.name levels)
 
 /--
