@@ -72,6 +72,10 @@ typedef void op_fn(struct ledger *, const struct json *, struct buf *);
 void cache_key(struct ledger *, const struct plan *, uint8_t[DIGEST_SIZE]);
 op_fn op_lookup;
 
+/* confirm.c */
+void put_checkers(struct ledger *, struct buf *, int64_t);
+op_fn op_confirm;
+
 /* export.c */
 struct selection {
 	const char *what;

@@ -97,8 +97,8 @@ op_lock(struct ledger *l, const struct json *request, struct buf *reply)
 }
 
 /*
- * {"after":JOB,"policy"?,"project"?,"options"?}: the checks due for the next
- * stretch of jobs, and where to go on from, or 0.  No project is "".
+ * {"after":JOB,"policy"?,"project"?,"options"?,"checkers"?}: the checks due for
+ * the next stretch of jobs, and where to go on from, or 0.  No project is "".
  */
 void
 op_survey(struct ledger *l, const struct json *request, struct buf *reply)
@@ -132,6 +132,8 @@ op_survey(struct ledger *l, const struct json *request, struct buf *reply)
 		json_add_string(reply, "project", sql_text(q, 2));
 		json_add_string(reply, "options", sql_text(q, 4));
 		json_add_string(reply, "pin", buf_str(&past.pin));
+		if (json_true(json_get(request, "checkers")))
+			put_checkers(l, reply, job);
 		buf_putc(reply, '}');
 	}
 	if (sql_number(l, "SELECT 1 FROM job WHERE id > ?", "i", end) == 0)

@@ -30,6 +30,7 @@ static const struct op {
 	{ "fetch", op_fetch, false, false },
 	{ "recheck", op_recheck, true, true },
 	{ "release", op_release, true, false },
+	{ "confirm", op_confirm, true, false },
 };
 
 static void

@@ -21,14 +21,7 @@ static const char control[] =
     "{\"id\":\"control\",\"statement\":\"theorem t : True := by sorry\","
     "\"proof\":\"theorem t : True := trivial\"}\n";
 
-/* A job's id, as lexgate and broker see it, is its place in the batch. */
-struct item {
-	struct check *check;
-	struct buf was;
-	struct buf plan;
-	struct buf verdict;
-};
-
+/* A job's id, as lexgate and broker see it, is its place among the items. */
 struct batch {
 	struct review *review;
 	struct group *group;
@@ -37,13 +30,6 @@ struct batch {
 	struct json_doc doc;
 	struct json_doc was_doc;
 };
-
-static void
-give_up(struct batch *b, const char *why)
-{
-	stop(EXIT_MACHINE, "%s; jobs were left unchecked", why);
-	b->group->broken = true;
-}
 
 static bool
 sound(const struct batch *b)
@@ -107,7 +93,7 @@ fetch(struct batch *b, struct check **checks, size_t count, int fd)
 	}
 	buf_puts(&jobs, control);
 	if (write_all(fd, jobs.data, jobs.len) == -1)
-		give_up(b, strerror(errno));
+		group_give_up(b->group, strerror(errno));
 	buf_free(&jobs);
 }
 
@@ -160,13 +146,13 @@ examine(struct batch *b, const struct item *item)
 	struct buf why = { 0 };
 
 	if (v.kind == VERDICT_INVALID)
-		give_up(b, "a verdict cannot be read");
+		group_give_up(b->group, "a verdict cannot be read");
 	else if (!pin_is(v.pin, b->group->pin))
-		give_up(b, "the pin changed during the run");
+		group_give_up(b->group, "the pin changed during the run");
 	else if (verdict_has_reason(&v, "infrastructure")) {
 		buf_puts(&why, "the machine is at fault: ");
 		message_first_error(v.messages, &why);
-		give_up(b, format("%.1024s", buf_str(&why)));
+		group_give_up(b->group, format("%.1024s", buf_str(&why)));
 	}
 	buf_free(&why);
 }
@@ -190,6 +176,23 @@ drop_control(struct batch *b, int plans)
 	return needed ? 0 : ftruncate(plans, size);
 }
 
+/* Write the plans anew.  These jobs were accepted, so they need no control. */
+static int
+ask_for_receipts(struct batch *b, int plans)
+{
+	struct buf line = { 0 };
+	size_t i;
+	int result = ftruncate(plans, 0);
+
+	for (i = 0; i < b->count && result == 0; i++) {
+		buf_reset(&line);
+		receipt_ask(&line, &b->items[i]);
+		result = write_all(plans, line.data, line.len);
+	}
+	buf_free(&line);
+	return result;
+}
+
 static void
 judge(struct batch *b, int jobs, int plans, int verdicts)
 {
@@ -199,17 +202,49 @@ judge(struct batch *b, int jobs, int plans, int verdicts)
 	if (run_lexgate(r, b->group, jobs, plans) == -1 || r->over)
 		return;
 	if (collect(b, plans, false) != b->count ||
-	    drop_control(b, plans) == -1) {
-		give_up(b, "lexgate lost a job");
+	    (r->opt.exports ? ask_for_receipts(b, plans) :
+			      drop_control(b, plans)) == -1) {
+		group_give_up(b->group, "lexgate lost a job");
 		return;
 	}
-	if (run_broker(r, b->group, NULL, plans, verdicts) == -1)
+	if (run_broker(r, b->group, plans, verdicts) == -1)
 		return;
 	if (collect(b, verdicts, true) != b->count && !r->over)
-		give_up(b, "broker lost a job");
+		group_give_up(b->group, "broker lost a job");
 	for (i = 0; i < b->count && sound(b); i++)
 		if (b->items[i].verdict.len > 0)
 			examine(b, &b->items[i]);
+}
+
+/*
+ * Judging gets half of what is left of the budget, or none might be left for
+ * delivering.  The jobs that this cuts short go in the next batch.
+ */
+static void
+judge_for_export(struct batch *b, int jobs, int plans, int verdicts)
+{
+	struct review *r = b->review;
+	struct item *item;
+	int64_t deadline = r->opt.deadline;
+
+	r->opt.deadline -= (deadline - now_ms()) / 2;
+	judge(b, jobs, plans, verdicts);
+	r->opt.deadline = deadline;
+	wait_a_while(r, 0);
+	for (item = b->items; item < b->items + b->count; item++)
+		if ((item->check->taken = item->verdict.len > 0))
+			receipt_take(item);
+}
+
+/* It is due for export, and the judge gave no receipt. */
+static void
+note_missing(struct review *r, const struct item *item, bool accepted)
+{
+	finding_note(r, item,
+	    &(struct finding){ FOUND_NOTHING, .who = "the judge",
+		.what = accepted ?
+		    "gave no receipt; one may take half of --messages" :
+		    "no longer reaches a verdict on it" });
 }
 
 /*
@@ -217,16 +252,20 @@ judge(struct batch *b, int jobs, int plans, int verdicts)
  * run that then died would leave the next with no change to see.
  */
 static void
-record(struct batch *b, const struct item *item)
+record(struct batch *b, struct item *item)
 {
 	struct store *s = &b->review->store;
 	struct buf *request = store_request(s, "recheck");
 	struct verdict was = view(&b->was_doc, &item->was);
 	struct verdict now = view(&b->doc, &item->verdict);
+	bool flipped = flip_note(b->review, item->check, &was, &now);
 
+	if (b->review->opt.exports && item->receipt.len == 0 &&
+	    (now.kind == VERDICT_ACCEPT || !flipped))
+		note_missing(b->review, item, now.kind == VERDICT_ACCEPT);
+	item->held = flipped;
 	json_add_number(request, "job", item->check->job);
-	json_add_bool(
-	    request, "hold", flip_note(b->review, item->check, &was, &now));
+	json_add_bool(request, "hold", flipped);
 	buf_printf(request, ",\"plan\":%s,\"verdict\":%s", item->plan.data,
 	    item->verdict.data);
 	store_send(s);
@@ -262,16 +301,22 @@ batch_run(struct review *r, struct check **checks, size_t count)
 	size_t i;
 
 	fetch(&b, checks, count, fds[0]);
-	if (sound(&b))
+	if (sound(&b) && r->opt.exports)
+		judge_for_export(&b, fds[0], fds[1], fds[2]);
+	else if (sound(&b))
 		judge(&b, fds[0], fds[1], fds[2]);
 	if (sound(&b))
 		record_all(&b);
 	for (i = 0; i < nitems(fds); i++)
 		close(fds[i]);
+	if (sound(&b) && r->opt.exports)
+		deliver(r, b.group, b.items, b.count);
 	for (i = 0; i < b.count; i++) {
 		buf_free(&b.items[i].was);
 		buf_free(&b.items[i].plan);
 		buf_free(&b.items[i].verdict);
+		buf_free(&b.items[i].receipt);
+		buf_free(&b.items[i].imports);
 	}
 	free(b.items);
 	json_free(&b.doc);

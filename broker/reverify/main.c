@@ -33,15 +33,25 @@ take_turn(struct review *r)
 static void
 check_and_report(struct review *r)
 {
+	size_t done;
+
+	if (r->opt.export != NULL && save_begin(r) == -1)
+		return;
 	queue_build(r);
 	queue_drain(r);
 	if (report_write(r) == 0) {
 		store_request(&r->store, "release");
 		store_ask(&r->store);
+		deliver_release(r);
 	}
 	say_verbose(
 	    "checked %zu of %zu", r->judged, COUNT(r->checks, struct check));
-	if (r->over && signals_take() == 0 && r->judged == 0)
+	if (r->opt.kernel != NULL)
+		say_verbose("confirmed %zu", r->delivered);
+	if (r->opt.export != NULL)
+		save_end(r);
+	done = r->opt.exports ? r->delivered + r->flips.len : r->judged;
+	if (r->over && signals_take() == 0 && done == 0)
 		warnx("%s: the budget ran out before any job was checked",
 		    r->opt.ledger);
 }
@@ -61,11 +71,18 @@ main(int argc, char *argv[])
 	store_start(&r.store, r.opt.ledger);
 	if (take_turn(&r))
 		check_and_report(&r);
+	else if (r.opt.export != NULL && r.store.status == 0)
+		stop(EXIT_MACHINE,
+		    "%s: not written; another run has the ledger",
+		    r.opt.export);
 	store_end(&r.store);
 	signals_obey();
 	if (r.store.status != 0)
 		return r.store.status;
 	if (stop_status() != 0)
 		return stop_status();
-	return r.flips.len > 0 ? EXIT_FLIPPED : 0;
+	/* A change is told only once, so nothing that lasts may hide it. */
+	if (COUNT(r.flips, struct flip) > r.unsettled)
+		return EXIT_FLIPPED;
+	return r.unsettled > 0 ? EXIT_MACHINE : 0;
 }

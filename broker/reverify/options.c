@@ -4,6 +4,8 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
+#include <wordexp.h>
 
 #include "cli/conf.h"
 #include "cli/config.h"
@@ -38,18 +40,75 @@ real_path(const char *path)
 	return real;
 }
 
+/* Quotes, "~" and variables are as in the shell, but no shell is run. */
+static const char *
+split_command(void *words, const char *command)
+{
+	wordexp_t w;
+
+	if (wordexp(command, &w, WRDE_NOCMD | WRDE_UNDEF) != 0 ||
+	    w.we_wordc == 0)
+		return "give a program and its arguments; "
+		       "for more than that, write a script";
+	*(struct list *)words =
+	    (struct list){ (const char **)w.we_wordv, w.we_wordc };
+	return NULL;
+}
+
+static void
+add_export_options(struct cli *cli, struct options *o)
+{
+	const struct cli_option table[] = {
+		{ "kernel", 0, "COMMAND",
+		    "have another kernel confirm the accepts",
+		    .text = &o->kernel, .once = true, .check = split_command,
+		    .arg = &o->kernel_words },
+		{ "kernel-read", 0, "PATH", "let it read PATH too",
+		    .list = &o->kernel_read },
+		{ "kernel-time", 0, "SECONDS", "its time for one export",
+		    .number = &o->kernel_time, .min = 1, .max = DAY },
+		{ "kernel-memory", 0, "MIB", "its private memory",
+		    .number = &o->kernel_memory, .min = 1, .max = TIB },
+		{ "export", 0, "FILE",
+		    "write the accepts in lean4export's format",
+		    .text = &o->export, .once = true },
+		{ "export-size", 0, "MIB", "the most that one export takes",
+		    .number = &o->export_size, .min = 1, .max = TIB },
+	};
+
+	o->kernel_time = 900;
+	o->kernel_memory = 8192;
+	o->export_size = 256;
+	cli_add(cli, table, nitems(table), NULL);
+}
+
+static void
+settle_export_options(struct options *o)
+{
+	size_t i;
+
+	if (o->kernel != NULL && o->export != NULL)
+		errx(EXIT_USAGE, "give --kernel or --export, not both");
+	o->exports = o->kernel != NULL || o->export != NULL;
+	for (i = 0; i < o->kernel_read.count; i++)
+		if (access(o->kernel_read.v[i], F_OK) == -1)
+			err(EXIT_USAGE, "%s", o->kernel_read.v[i]);
+}
+
 /* Exits on a mistake. */
 void
 options_parse(struct options *o, int argc, char *argv[])
 {
-	static struct cli cli = { .program = "reverify",
+	static struct cli cli = {
+		.program = "reverify",
 		.usage =
 		    "usage: reverify [OPTION]... LEDGER\n"
 		    "Judge a ledger's jobs afresh, and report the verdicts that change.\n",
 		.notes =
 		    "Other options are broker's, such as -j, -t, -m and --jail.\n"
 		    "Exit status: 0 no change, 1 some verdict changed, 100 usage or a bad\n"
-		    "ledger, 111 the machine or the toolchain is at fault.\n" };
+		    "ledger, 111 the machine, the toolchain or a checker is at fault.\n"
+	};
 	const struct cli_option own[] = {
 		{ "budget", 'b', "TIME",
 		    "stop after so long: 90, 90s, 30m or 2h",
@@ -72,6 +131,7 @@ options_parse(struct options *o, int argc, char *argv[])
 
 	o->deadline = NEVER;
 	cli_add(&cli, own, nitems(own), NULL);
+	add_export_options(&cli, o);
 	cli_add(&cli, &ignored, 1, &dropped);
 	config_options(&cli, &c, &o->broker);
 	argv = cli_parse(&cli, argc, argv);
@@ -90,5 +150,7 @@ options_parse(struct options *o, int argc, char *argv[])
 		o->project = real_path(o->project);
 	if (verbose)
 		list_add(&o->broker, "--verbose");
+	settle_export_options(o);
+	o->limits = c.limits;
 	o->lean_options = c.defines.count > 0 || c.no_project_options;
 }

@@ -1,38 +1,34 @@
 /* What is due, in what order, and in which batches. */
 
 #include <stdlib.h>
-#include <unistd.h>
 
-#include "proc/spawn.h"
 #include "reverify.h"
 
 /* Each batch starts Lean anew and ends on its slowest job, so few are best. */
 #define BATCH_JOBS 8192
 
-/* Learn from broker the pin and the limits that the group has today. */
+/* Receipts are large, and are held until their batch has been delivered. */
+#define EXPORT_JOBS 1024
+
+/* Learn what the group is judged with today, and try any checker. */
 static void
 probe(struct review *r, struct group *group)
 {
-	struct json_doc doc = { 0 };
-	struct lines in = { .max = MIB };
-	const struct json *settings = NULL;
-	const char *line;
-	size_t len;
-	int fd = memory_file("");
+	const struct json *settings;
 
-	group->broken = true;
-	if (run_broker(r, group, "--print-settings", fd, fd) == 0 && !r->over) {
-		if (lines_read(&in, fd, &line, &len) == LINE_READY)
-			settings = json_parse(&doc, line, len, 0);
-		json_put_raw(&group->settings, settings);
-		group->pin = string_of(pin_hash(json_get(settings, "pin")));
-		group->broken = *group->pin == '\0';
-		if (group->broken)
-			stop(EXIT_MACHINE, "broker printed no pin");
-	}
-	close(fd);
-	lines_free(&in);
-	json_free(&doc);
+	if (run_settings(r, group, &group->settings) == -1)
+		return;
+	settings =
+	    parse_for_good(buf_str(&group->settings), group->settings.len);
+	group->pin = string_of(pin_hash(json_get(settings, "pin")));
+	if (*group->pin == '\0')
+		group_give_up(group, "broker printed no pin");
+	if (!group->broken && r->opt.exports)
+		jail_open(r, group, settings);
+	if (!group->broken && r->opt.kernel != NULL)
+		group->broken = command_resolve(&group->checker, &r->opt,
+				    &group->lean) == -1 ||
+		    !checker_is_sound(r, group);
 }
 
 /* Find or add the group of a check in a survey. */
@@ -70,16 +66,32 @@ number(const struct json *object, const char *name)
 	return json_number(json_get(object, name), 0, INT64_MAX, 0);
 }
 
+/* Has the group's checker confirmed or refused it, under today's pin? */
+static bool
+is_settled(const struct group *group, const struct json *checkers)
+{
+	const struct json *said;
+
+	JSON_FOREACH(said, checkers)
+		if (json_streq(json_get(said, "hash"), group->checker.hash) &&
+		    json_streq(json_get(said, "pin"), group->pin))
+			return true;
+	return false;
+}
+
 static void
 add_check(struct review *r, const struct json *item)
 {
-	const struct group *group = group_of(r, item);
+	const struct group *group;
 	struct check c = { .job = number(item, "job"),
 		.last = number(item, "last"),
 		.checked = number(item, "checked"),
 		.accepted = json_true(json_get(item, "accepted")) };
 
-	if (group->broken)
+	if (r->opt.exports && !c.accepted)
+		return;
+	group = group_of(r, item);
+	if (group->broken || is_settled(group, json_get(item, "checkers")))
 		return;
 	c.group = (size_t)(group - ITEMS(r->groups, struct group));
 	c.other_pin = !json_streq(json_get(item, "pin"), group->pin);
@@ -110,6 +122,7 @@ queue_build(struct review *r)
 		json_add_string(request, "project", r->opt.project);
 		json_add_string(
 		    request, "options", r->opt.lean_options ? "[]" : NULL);
+		json_add_flag(request, "checkers", r->opt.kernel != NULL);
 		reply = store_ask(&r->store);
 		list = json_get(reply, "checks");
 		JSON_FOREACH(item, list)
@@ -127,6 +140,7 @@ queue_drain(struct review *r)
 	static struct check *batch[BATCH_JOBS];
 	struct check *checks = ITEMS(r->checks, struct check), *head;
 	size_t count = COUNT(r->checks, struct check), first = 0, i, n;
+	size_t span = r->opt.exports ? EXPORT_JOBS : BATCH_JOBS;
 
 	if (r->opt.sample != 0 && count > (size_t)r->opt.sample)
 		count = (size_t)r->opt.sample;
@@ -139,7 +153,7 @@ queue_drain(struct review *r)
 		}
 		if (!wait_a_while(r, 0))
 			break;
-		for (i = first, n = 0; i < count && i - first < BATCH_JOBS; i++)
+		for (i = first, n = 0; i < count && i - first < span; i++)
 			if (!checks[i].taken &&
 			    checks[i].group == head->group &&
 			    checks[i].other_pin == head->other_pin)

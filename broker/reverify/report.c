@@ -17,6 +17,7 @@ static const char *const titles[FLIP_KINDS] = {
 	[FLIP_UNDECIDED] = "Now undecided, which refutes nothing",
 	[FLIP_GAINED] = "Now accepted",
 	[FLIP_OTHER] = "Other changes",
+	[FLIP_UNSETTLED] = "Not settled, which refutes nothing",
 };
 
 static enum flip_kind
@@ -72,16 +73,13 @@ put_cause(struct buf *b, const struct verdict *was, const struct verdict *now)
 	buf_free(&parts);
 }
 
-/* The start of the first error, behind a margin that sets it off from ours. */
+/* The start of another's words, behind a margin that sets it off from ours. */
 static void
-put_error(struct buf *b, const struct verdict *now)
+put_quote(struct buf *b, const char *line, size_t len)
 {
-	struct buf text = { 0 };
-	const char *end, *line, *stop;
+	const char *end = line + len, *stop;
 	int n;
 
-	message_first_error(now->messages, &text);
-	end = (line = buf_str(&text)) + text.len;
 	for (n = 0; n < MESSAGE_LINES && line < end; n++, line = stop + 1) {
 		if ((stop = memchr(line, '\n', (size_t)(end - line))) == NULL)
 			stop = end;
@@ -89,7 +87,25 @@ put_error(struct buf *b, const struct verdict *now)
 		plain_put_name(b, line, (size_t)(stop - line), NAME_BYTES);
 		buf_putc(b, '\n');
 	}
+}
+
+static void
+put_error(struct buf *b, const struct verdict *now)
+{
+	struct buf text = { 0 };
+
+	message_first_error(now->messages, &text);
+	put_quote(b, buf_str(&text), text.len);
 	buf_free(&text);
+}
+
+static void
+put_past(struct buf *b, const struct verdict *was)
+{
+	put(b, "  job ", was->id);
+	if (was->problem_id != NULL)
+		put(b, ", of problem ", was->problem_id);
+	put_side(b, "\n    was ", was);
 }
 
 /* Has the verdict changed?  If so, keep it for the report. */
@@ -104,10 +120,7 @@ flip_note(struct review *r, const struct check *c, const struct verdict *was,
 
 	if (was->kind == now->kind)
 		return false;
-	put(&text, "  job ", was->id);
-	if (was->problem_id != NULL)
-		put(&text, ", of problem ", was->problem_id);
-	put_side(&text, "\n    was ", was);
+	put_past(&text, was);
 	put_side(&text, "    now ", now);
 	put_cause(&text, was, now);
 	put_error(&text, now);
@@ -117,6 +130,29 @@ flip_note(struct review *r, const struct check *c, const struct verdict *was,
 	f.text = text.data;
 	buf_add(&r->flips, &f, sizeof(f));
 	return true;
+}
+
+/* Keep for the report why an accept was neither confirmed nor saved. */
+void
+finding_note(struct review *r, const struct item *item, const struct finding *f)
+{
+	static struct json_doc doc;
+	const char *words = f->words + strspn(f->words, "\n");
+	struct buf text = { 0 };
+	struct verdict was;
+	struct flip flip = { .kind = f->kind == FOUND_BAD ? FLIP_LOST :
+							    FLIP_UNSETTLED,
+		.accepted = true,
+		.order = r->flips.len };
+
+	verdict_read(&was,
+	    json_parse(&doc, item->was.data, item->was.len, JSON_WRAPPED));
+	put_past(&text, &was);
+	buf_printf(&text, "    now %s %s\n", f->who, f->what);
+	put_quote(&text, words, strlen(words));
+	flip.text = text.data;
+	buf_add(&r->flips, &flip, sizeof(flip));
+	r->unsettled += flip.kind == FLIP_UNSETTLED;
 }
 
 /* Only the flips of one problem are equal in this. */
@@ -177,8 +213,8 @@ report_write(struct review *r)
 			    buf_str(&body));
 	}
 	if (count > 0)
-		buf_printf(
-		    &out, "Changed: %zu of %zu checked\n", count, r->judged);
+		buf_printf(&out, "Changed: %zu of %zu checked\n",
+		    count - r->unsettled, r->judged);
 	if ((result = write_all(STDOUT_FILENO, out.data, out.len)) == -1)
 		stop(EXIT_MACHINE, "report: %s", strerror(errno));
 	buf_free(&body);

@@ -2,7 +2,7 @@
 # The ledger and reverify with real Lean, and as conf/ has them run.
 
 load ../helper
-load ../ledger/ledger
+load exports
 
 setup() {
 	cd "$(open_dir)" || return
@@ -58,21 +58,26 @@ uses() {
 	cmp db before
 }
 
-@test "the shipped crontab line and service run as written, for an ordinary user" {
+@test "the shipped crontab and service run as written, for an ordinary user" {
 	local line path
 	mkdir bin
 	ln -s "$STAGE/bin/reverify" bin/
+	# shellcheck disable=SC2016
+	checker bin/nanoda_bin 'set -- "$(jq -r .export_file_path "$1")"'
 	job a 'theorem t : 1 = 1 := by sorry' 'theorem t : 1 = 1 := rfl' | lexgate >plans
 	as_user broker -j1 -l proofgate.ledger <plans >/dev/null
 
 	# ./bin stands for the folder that an installation links its programs into.
 	path=$PWD/bin:$(sed -n 's/^PATH=//p' "$TOP/conf/reverify.crontab")
-	bare() { as_user env -i -C / HOME="$PWD" PATH="$path" /bin/sh -c "$1" </dev/null; }
+	bare() { as_user env -i -C / HOME="$PWD" PATH="$path" /bin/sh -ec "$1" </dev/null; }
 	line=$(sed -nE 's/^([0-9*]+ ){5}//p' "$TOP/conf/reverify.crontab")
 	refute_regex "$line" %
 	run -0 bare "$line"
 	assert_output ''
-	assert_equal "$(rows proofgate.ledger verdict)" 2
+	assert_equal "$(rows proofgate.ledger verdict)" 3
+	assert_equal "$(rows proofgate.ledger confirmation)" 1
+	assert_equal "$(sed -n 's/^ExecStart=[^ ]* //p' "$TOP/conf/reverify.service")" \
+		"$(tr -d '"' <<<"${line//\$HOME/%h}")"
 
 	as_user sqlite3 proofgate.ledger "UPDATE verdict SET verdict = 'reject', reasons = '[\"sorry\"]'"
 	run -1 bare "$(sed -n "s|%h|$PWD|; s/^ExecStart=//p" "$TOP/conf/reverify.service")"

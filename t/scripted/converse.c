@@ -344,6 +344,10 @@ give_verdict(struct reply *r, const char *certificate)
 	refuse = (env == '1' && !strstr(engine->imports, "Script.Lax")) ||
 	    (env == '2' && strstr(engine->imports, "Script.Harsh"));
 	set_verdict(r, refuse ? "bridge_failed" : NULL);
+	if (json_get(request, "receipt") != NULL &&
+	    strstr(certificate, "reject") == NULL)
+		buf_printf(member(r, "receipt"),
+		    "{\"certificate\":\"%s\",\"claims\":[\"t\"]}", certificate);
 	obey(r, certificate, "-- judge:");
 }
 

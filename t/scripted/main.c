@@ -16,6 +16,7 @@
  *	Script.Heavy		its forks take 96 MiB and 3 threads to start
  *	Script.Lax		its judges accept a false canary
  *	Script.Harsh		its judges refuse a true canary
+ *	Script.NoExport		it can export nothing
  *
  * Its forks obey comments, each a list of words up to the end of the line:
  *
@@ -58,6 +59,8 @@
  * For a prover:	error sorry deferred certificate=MIB
  * For a judge:		reject[=REASON] axiom=NAME
  *			recheck (fail the kernel's check, if it was deferred)
+ * With no arguments it makes one export, and obeys these words of the judge's:
+ *			unexportable bulky (400 kB) assumes (an axiom)
  */
 
 #include <sys/mman.h>
@@ -221,8 +224,10 @@ main(int argc, char *argv[])
 
 	if (argc == 2 && strcmp(argv[1], "--toolchain") == 0)
 		return puts("scripted /") == EOF;
+	if (argc == 1)
+		return export_scripted();
 	if (argc < 3 || strcmp(argv[1], "--serve") != 0)
-		errx(EXIT_USAGE, "usage: scripted --serve 3 | --toolchain");
+		errx(EXIT_USAGE, "usage: scripted [--serve 3 | --toolchain]");
 	sigemptyset(&child);
 	sigaddset(&child, SIGCHLD);
 	sigprocmask(SIG_BLOCK, &child, NULL);

@@ -13,6 +13,7 @@ struct engine {
 	unsigned char *seen; /* shared: how often each text has been met */
 };
 
+int export_scripted(void);
 void converse(const struct engine *, bool);
 void nap(long);
 
