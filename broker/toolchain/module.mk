@@ -18,10 +18,6 @@ build/obj/sources-$(SOURCES_HASH):
 	@rm -f $(@D)/sources-*
 	@touch $@
 
-.PHONY: bench-native
-bench-native: all
-	t/bench/native
-
 # make bench-first-start PROJECT=FOLDER REPL=BINARY
 .PHONY: bench-first-start
 bench-first-start: all

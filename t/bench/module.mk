@@ -1,5 +1,7 @@
 # make bench-serve [JOBS=FILE]
-# make bench [REPL=BINARY] [JOBS=FILE] [PARTS="distinct training ..."]
+# make bench [REPL=BINARY] [JOBS=FILE] [PARTS="distinct memory ..."]
+# make bench CONTEXT=FILE PARTS=context
+# make bench AESOP=PROJECT PARTS=tactic
 # make bench BEFORE=CHECKOUT PARTS=change
 #
 # JOBS holds valid proofs.  Larger sets than the project's own say more.
@@ -10,7 +12,7 @@ PROOFS = $(or $(JOBS),$(firstword $(wildcard \
 .PHONY: bench bench-serve
 bench: setup-bench
 	@$(MAKE) -s -j$$(nproc) all
-	REPL=$(REPL) BEFORE=$(BEFORE) t/bench/speed/run.py $(PROOFS) $(PARTS)
+	t/bench/speed/run.py $(PROOFS) $(PARTS)
 
 bench-serve: all
 	t/bench/serve $(PROOFS)

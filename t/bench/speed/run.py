@@ -3,23 +3,25 @@
 
 proofgate beside the REPL that $REPL names, or else beside plain lean.  They
 have one allocator, and take turns on each slice of the work, so a change of
-load falls on all.  The parts are distinct, training, failing, tactic,
-sketches, recovery and memory.  The part "change" runs only when named, and has
-proofgate beside the one that is built in the checkout $BEFORE.
+load falls on all.  The parts are distinct, resubmitted, failing, sketches,
+timeout, recovery and memory.  Three more run only when named:
+
+  context  has the problems in the file $CONTEXT, which have definitions
+  tactic   has Aesop try the statements, in the built Lake project $AESOP
+  change   has proofgate beside the one that is built in the checkout $BEFORE
 """
 
-import json
+import itertools
 import os
 import statistics
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from pathlib import Path
 
 import workloads
-from contenders import IMPORTS, LEAN, TOP, Lean, Pipeline, Repl, memory
+from contenders import IMPORTS, TOP, Lean, Pipeline, Repl, memory
 
 Peer = Repl if os.environ.get("REPL") else Lean
 WORKERS = 2
@@ -110,9 +112,23 @@ def distinct(jobs):
         row("private MiB a worker, most", max(held[side]), max(held[2]))
 
 
-def training(jobs):
-    title("Training shape: 8 samples a problem")
-    race(workloads.training(jobs, 45), SLICE)
+def context(_):
+    jobs = workloads.read(os.environ["CONTEXT"])
+    title("Problems with definitions of their own, one proof each")
+    race(jobs, WORKERS, sides=(Pipeline(WORKERS), Peer(WORKERS)))
+    title("The same, eight distinct samples each")
+    race(workloads.samples(jobs), SLICE,
+         sides=(Pipeline(WORKERS), Peer(WORKERS)))
+
+
+def resubmitted(jobs):
+    title("A file of 50 lemmas, sent ten times more with one more each time")
+    first, *rest = workloads.growing(jobs, 50, 10)
+    sides = Pipeline(1), Peer(1)
+    for side in sides:
+        feed(side, [first], 1)
+    total, _ = take_turns(sides, rest, 1)
+    row("files/s", len(rest) / total[0], len(rest) / total[1])
 
 
 def failing(_):
@@ -120,15 +136,12 @@ def failing(_):
     race(workloads.long_failures(8), SLICE)
 
 
-def tactic(_):
-    title("Proofs that lean on a library's tactic")
-    with tempfile.TemporaryDirectory() as folder:
-        os.chmod(folder, 0o755)
-        made = subprocess.check_output(
-            [TOP / "t/bench/native-project", folder],
-            env=dict(os.environ, PATH=f"{LEAN}/bin:{os.environ['PATH']}"))
-        jobs = [json.loads(line) for line in made.splitlines()]
-        race(jobs, SLICE, project=folder)
+def tactic(jobs):
+    title("Aesop on every eighth statement")
+    project = os.environ["AESOP"]
+    subprocess.run([TOP / "build/bin/broker", "--prepare", "-C", project],
+                   stdout=subprocess.DEVNULL, check=True)
+    race(workloads.by_aesop(jobs[::8]), WORKERS, project=project)
 
 
 def compare_goals(ours, theirs):
@@ -156,6 +169,30 @@ def change(jobs):
     title("Distinct valid proofs, beside another checkout", "before")
     race(jobs, WORKERS, sides=(
         Pipeline(WORKERS), Pipeline(WORKERS, top=Path(os.environ["BEFORE"]))))
+
+
+def timeout(_):
+    title("A proof that rests on 10,000 constants, ms", "warm")
+    ours = Pipeline(1, options=["--wall", "3"])
+    numbers = itertools.count()
+
+    def proof():
+        took, _, paid = feed(ours, [workloads.deep(next(numbers))], 1)
+        assert all(paid)
+        return took * 1000
+
+    feed(ours, [workloads.trivial("import Std", 0)], 1)
+    cold, warm, after = proof(), [], []
+    for _ in range(7):
+        proof()
+        warm.append(proof())
+        ours.submit({**workloads.hog("timeout", next(numbers), "import Std"),
+                     "id": 0})
+        assert ours.take()[2]["reasons"] == ["timeout"]
+        after.append(proof())
+    ours.close()
+    row("the first time", cold, statistics.median(warm))
+    row("after a timeout", statistics.median(after), statistics.median(warm))
 
 
 def recovery(_):
@@ -208,13 +245,14 @@ def memory_of_eight(jobs):
         row(f"private {when}", ours[1], theirs[1])
 
 
-PARTS = {"distinct": distinct, "training": training, "failing": failing,
-         "tactic": tactic, "sketches": sketches, "recovery": recovery,
+PARTS = {"distinct": distinct, "resubmitted": resubmitted, "failing": failing,
+         "sketches": sketches, "timeout": timeout, "recovery": recovery,
          "memory": memory_of_eight}
+NAMED = {"context": context, "tactic": tactic, "change": change}
 
 if __name__ == "__main__":
     proofs = workloads.read(sys.argv[1])
     if Peer is Lean:
         print("No REPL= was given: the peer is plain lean, started afresh.")
     for part in sys.argv[2:] or PARTS:
-        {**PARTS, "change": change}[part](proofs)
+        {**PARTS, **NAMED}[part](proofs)

@@ -44,25 +44,53 @@ def sketches(jobs, rounds):
     return made
 
 
-def training(jobs, problems):
-    """Eight samples a problem, made from its one proof.
+def samples(jobs):
+    """Eight distinct samples a problem, made from its one proof.
 
-    Two are valid and differ, two repeat them, three fail in Lean (at the
-    start, in the middle and at the end), and one has a sorry.
+    Two are valid.  Six have a step that fails, at even distances from the
+    proof's start to its end.
     """
-    usable, samples = stepwise(jobs), []
-    for job, stem, steps in usable[::max(1, len(usable) // problems)]:
-        def sample(*parts):
-            return {**job, "proof": stem + "".join(parts)}
+    made = []
+    for job, stem, steps in stepwise(jobs):
+        def sample(at, step):
+            return {**job, "proof": "".join(
+                [stem, *steps[:at], f"\n  {step}", *steps[at:]])}
 
-        half, wrong = len(steps) // 2, "\n  have : (1 : Nat) = 2 := by rfl"
-        other = sample("\n  have _fine : True := trivial", *steps)
-        samples += [
-            job, sample(wrong, *steps), other,
-            sample(*steps[:half], "\n  rw [no_such_lemma]", *steps[half:]),
-            job, sample(*steps[:-1], "\n  sorry"),
-            sample(*steps, "\n  exact no_such_lemma"), other]
-    return samples[:problems * 8]
+        wrong = [sample(len(steps) * n // 5, f"rw [no_such_lemma_{n}]")
+                 for n in range(6)]
+        made += [*wrong[:2], job, *wrong[2:5],
+                 sample(0, "have _fine : True := trivial"), wrong[5]]
+    return made
+
+
+def growing(jobs, first, rounds):
+    """One file with "first" lemmas, and then with one more in each round."""
+    imports = jobs[0]["proof"].split("\n")[0]
+    lemmas = [f"\nsection{job['proof'].removeprefix(imports)}\nend\n"
+              for job in jobs[::max(1, len(jobs) // (first + rounds))]]
+    head = "\ntheorem all_done : True := by"
+    return [{"statement": f"{imports}{head} sorry",
+             "proof": "".join([imports, *lemmas[:first + n], head, " simp"])}
+            for n in range(rounds + 1)]
+
+
+def by_aesop(jobs):
+    """Each statement with no proof but that tactic, which often fails."""
+    made = []
+    for job, stem, _ in stepwise(jobs):
+        made.append({"statement": f"import Aesop\n{job['statement']}",
+                     "proof": f"import Aesop\n{stem} aesop"})
+    return made
+
+
+def deep(number):
+    """A short proof that cites a theorem with much of Std beneath it."""
+    head = (f"import Std\n\ntheorem deep{number} (a b : Nat) "
+            f"(h : a + {number} < b) : a % b + a / b = a := by")
+    return {"statement": f"{head} sorry", "proof": f"""{head}
+  have := @Std.Tactic.BVDecide.Reflect.unsat_of_verifyBVExpr_eq_true
+  have : a < b := by grind
+  simp [Nat.mod_eq_of_lt this, Nat.div_eq_of_lt this]"""}
 
 
 def long_failures(count, steps=60):
@@ -81,9 +109,9 @@ def long_failures(count, steps=60):
     return jobs
 
 
-def hog(kind, number):
-    """A job that meets that end, under import Lean."""
-    job = trivial("import Lean", number)
+def hog(kind, number, imports="import Lean"):
+    """A job that meets that end."""
+    job = trivial(imports, number)
     job["proof"] = job["proof"].removesuffix("rfl") + {
         "timeout": "\n  sleep 100000",
         "crash": "\n  run_tac (IO.Process.exit 3 : IO Unit)",
