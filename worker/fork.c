@@ -54,7 +54,7 @@ hand_over(struct fork *f, int sock, const char *word, struct fds *fds)
 	int sent;
 
 	while ((sent = msg_send(sock, word, strlen(word), fds)) == -1 &&
-	    errno == EAGAIN && poll_one(sock, POLLOUT, PATIENCE_MS))
+	    errno == EAGAIN && poll_one(sock, POLLOUT, f->patience_ms))
 		continue;
 	f->error = sent == -1 ? errno : 0;
 	fds_close(fds);
@@ -70,7 +70,7 @@ read_status(const struct fork *f, char *text, size_t size, struct fds *fds)
 {
 	ssize_t n;
 
-	if (!poll_one(f->status, POLLIN, PATIENCE_MS) ||
+	if (!poll_one(f->status, POLLIN, f->patience_ms) ||
 	    (n = msg_recv(f->status, text, size - 1, fds)) <= 0)
 		return false;
 	text[n] = '\0';
@@ -368,6 +368,16 @@ fork_quiet(const struct fork *f)
 	return poll_awake(p, nitems(p), 0) == 0;
 }
 
+/* An engine that has no room for a lesson does without. */
+void
+fork_teach(struct fork *f)
+{
+	if (f->lesson.len > 0)
+		send(f->control, f->lesson.data, MIN(f->lesson.len, LESSON_MAX),
+		    MSG_DONTWAIT | MSG_NOSIGNAL);
+	buf_free(&f->lesson);
+}
+
 /* The supervisor kills a process whose channel is closed. */
 void
 fork_end(struct fork *f)
@@ -380,5 +390,7 @@ fork_end(struct fork *f)
 			close(fds[i]);
 	f->alive = f->used = f->indexed = false;
 	f->requests = 0;
+	f->debt_ms = 0;
+	buf_free(&f->code);
 	buf_free(&f->problem);
 }

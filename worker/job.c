@@ -57,7 +57,7 @@ prepare(struct trial *t, struct fork *f)
 	t->at = f;
 	t->about_problem = true;
 	for (;;) {
-		fate = talk_prepare(t->w, f, t->plan, t->result);
+		fate = talk_prepare(t, f);
 		if (fate == FINE && (!settled(t) || f == &t->w->judge))
 			return FINE;
 		suspect = f->used;
@@ -93,7 +93,11 @@ prove(struct trial *t, const struct json **certificate)
 	}
 }
 
-/* Likewise for the judge, which may also have been lost while it waited. */
+/*
+ * Likewise for the judge, which may also have been lost while it waited.  If it
+ * borrowed the problem, it must read it for itself before it may refuse.  It
+ * can borrow none now: the prover's reply holds the certificate.
+ */
 static enum fate
 judge(struct trial *t, const struct json *certificate, bool refused)
 {
@@ -104,6 +108,7 @@ judge(struct trial *t, const struct json *certificate, bool refused)
 	enum fate fate;
 	bool used;
 
+	t->may_borrow = t->unsure = false;
 	for (;;) {
 		if ((fate = prepare(t, &w->judge)) != FINE || settled(t))
 			return fate;
@@ -111,9 +116,10 @@ judge(struct trial *t, const struct json *certificate, bool refused)
 		t->judged = true;
 		used = w->judge.used;
 		fate = talk_judge(t, certificate, refused);
-		if (!used || !needs_fresh_fork(fate))
+		if (used && needs_fresh_fork(fate))
+			fork_end(&w->judge);
+		else if (fate != FINE || settled(t))
 			return fate;
-		fork_end(&w->judge);
 		r->cpu_ms = prover_ms;
 		buf_truncate(&r->messages, prover_said);
 	}
@@ -147,6 +153,10 @@ attempt(struct trial *t)
 	/* Code could search the heap for what earlier jobs left there. */
 	if (t->plan->runs_code && w->prover.used)
 		fork_end(&w->prover);
+	if (!index_allows(&w->prover, t->plan->code))
+		fork_end(&w->prover);
+	t->in_debt = w->prover.debt_ms > 0;
+	t->may_borrow = !plan_has_key(t->plan);
 	fate = prepare(t, &w->judge);
 	if (fate != FINE || settled(t))
 		return fate;
@@ -186,6 +196,9 @@ decide(struct trial *t)
 	for (;;)
 		if ((fate = attempt(t)) == FINE && needs_plain(t))
 			t->plain = true;
+		else if (fate == OVER_CPU && t->in_debt &&
+		    t->at == &t->w->judge)
+			end_forks(t->w); /* the debt ate the judge's time */
 		else if (worth_retrying(fate) && !t->about_problem &&
 		    !retried) {
 			/* What broke the judge came from the prover. */
@@ -255,7 +268,7 @@ static void
 check_canary(const struct trial *t)
 {
 	struct worker *w = t->w;
-	struct watch_request budget = w->budget;
+	struct watch_request budget = w->budget, share = w->share;
 	struct outcome canary = { 0 }, *r = t->result;
 
 	/* A client's own limits may be too low for any proof. */
@@ -267,6 +280,7 @@ check_canary(const struct trial *t)
 	    run_canary(t, "False", &canary) == VERDICT_REJECT;
 	w->in_canary = false;
 	w->budget = budget;
+	w->share = share;
 	if (!w->canary_passed) {
 		end_forks(w);
 		outcome_clear(r);
@@ -319,6 +333,17 @@ share_of(struct watch_request budget, const struct task_options *task)
 	return budget;
 }
 
+/* Of work that a job is spared, it is charged only the CPU time. */
+static void
+set_share(struct worker *w, struct watch_request share)
+{
+	if (share.memory_kib < w->share.memory_kib ||
+	    share.wall_ms < w->share.wall_ms ||
+	    share.threads < w->share.threads)
+		end_forks(w);
+	w->share = share;
+}
+
 /*
  * A report costs more than a verdict, and must not change it.  So a job that
  * meets a limit with one is decided again without.
@@ -349,7 +374,7 @@ job_run(struct worker *w, const struct plan *plan, struct outcome *result)
 	/* Code that can see the answer can name a declaration after it. */
 	t.report =
 	    task_reports(&plan->task) && !(plan->secret && plan->runs_code);
-	w->share = share_of(w->budget, &plan->task);
+	set_share(w, share_of(w->budget, &plan->task));
 	fate = decide_with_report(&t);
 	if (plan->runs_code && t.judged)
 		fork_end(&w->judge);
@@ -366,6 +391,9 @@ job_run(struct worker *w, const struct plan *plan, struct outcome *result)
 		outcome_decide(result, "sorry");
 	if (result->verdict != VERDICT_ERROR)
 		json_add_value(&result->details, "holes", plan->holes);
+	w->lost_engine |= fate == NO_ENGINE;
+	fork_teach(&w->prover);
+	fork_teach(&w->judge);
 	retire_if_worn(&w->prover, &w->limits);
 	retire_if_worn(&w->judge, &w->limits);
 }

@@ -1,10 +1,12 @@
 /* worker: plans in, results out.  See worker(1). */
 
+#include <sys/param.h>
 #include <sys/socket.h>
 
 #include <bsd/string.h>
 #include <err.h>
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <string.h>
 #include <unistd.h>
@@ -42,6 +44,8 @@ configure(struct worker *w, int argc, char *argv[])
 		.cpu_ms = l->import_time * 1000,
 		.wall_ms = l->import_time * 1000,
 		.memory_kib = (l->memory + l->engine_memory) * KIB };
+	w->prover.patience_ms = w->judge.patience_ms =
+	    (int)MIN(INT_MAX, PATIENCE_MS + l->import_time * 1000);
 	if (getsockopt(BROKER_FD, SOL_SOCKET, SO_TYPE, &type, &size) == -1 ||
 	    type != SOCK_SEQPACKET)
 		errx(EXIT_USAGE,

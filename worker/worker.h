@@ -50,8 +50,10 @@ struct speaker {
 /* A place for a prover or a judge, and the process that now fills it. */
 struct fork {
 	const char *role;
-	int control; /* to the engine, or -1 */
-	int watch;   /* to its supervisor */
+	int control;	   /* to the engine, or -1 */
+	int watch;	   /* to its supervisor */
+	int patience_ms;   /* with the engine, which may be learning */
+	struct buf lesson; /* for the engine, once the job is over */
 
 	bool alive;
 	bool used;    /* it has been given something of a candidate's */
@@ -64,6 +66,8 @@ struct fork {
 	uint64_t start_ms;  /* CPU time that it took to start */
 	struct buf problem; /* the last that it prepared, as "env" */
 	long long env;
+	uint64_t debt_ms; /* of a candidate that may have built an index */
+	struct buf code;  /* the last candidate, if there is a debt */
 
 	/* Of the last request; these outlive the process. */
 	struct reply reply;
@@ -86,6 +90,7 @@ struct worker {
 	bool in_canary;	    /* the job in hand is our own */
 	bool canary_passed; /* with these engines */
 	bool new_problem;   /* one has been prepared, and not announced */
+	bool lost_engine;   /* ever; an index may have been too much for it */
 	void (*announce)(void);
 };
 
@@ -97,6 +102,9 @@ struct trial {
 	bool plain;	    /* the prover runs its own kernel checks */
 	bool report;	    /* one is being made */
 	bool deferred;	    /* it left them to the judge */
+	bool in_debt;	    /* it is charged for an earlier job's index */
+	bool may_borrow;    /* the judge may take the problem from the prover */
+	bool unsure;	    /* it did, and will not refuse a proof on that */
 	bool judged;	    /* a certificate has reached the judge */
 	struct fork *at;    /* who was asked last */
 	bool about_problem; /* ... and about nothing of the candidate's */
@@ -112,10 +120,13 @@ enum fate fork_start(struct fork *, const struct watch_request *);
 enum fate fork_ask(struct fork *, const struct buf *,
     const struct watch_request *, size_t, size_t);
 bool fork_quiet(const struct fork *);
+void fork_teach(struct fork *);
 void fork_end(struct fork *);
 
 /* index.c */
+bool index_named(const struct buf *);
 bool index_suspected(const struct buf *, uint64_t, uint64_t);
+bool index_allows(const struct fork *, const struct json *);
 
 /* job.c */
 struct watch_request job_budget(const struct limits *);
@@ -135,9 +146,8 @@ enum fate reply_judged(
     const struct json *, const struct speaker *, struct outcome *);
 
 /* talk.c */
-enum fate talk_prepare(
-    struct worker *, struct fork *, const struct plan *, struct outcome *);
+enum fate talk_prepare(const struct trial *, struct fork *);
 enum fate talk_prove(const struct trial *, const struct json **);
-enum fate talk_judge(const struct trial *, const struct json *, bool);
+enum fate talk_judge(struct trial *, const struct json *, bool);
 
 #endif

@@ -14,10 +14,11 @@
 
 /*
  * In wall-clock budgets.  A candidate can use one in each of two forks, in each
- * of three attempts: the first, the plain rerun and the retry.  Two more are
- * for reading the problem and for the canary.  Starting forks comes on top.
+ * of four attempts: the first, one with no debt, the plain rerun and the retry.
+ * Four more are for reading the problem, which may be lent, borrowed and read
+ * again, and one is for the canary.  Starting forks comes on top.
  */
-#define BACKSTOP ((2LL * 3 + 2) * WATCH_STRETCH)
+#define BACKSTOP ((2LL * 4 + 5) * WATCH_STRETCH)
 
 static struct task *
 take_task(struct worker *w)

@@ -119,18 +119,22 @@ reap(void)
 
 /* False once the control socket has closed. */
 static bool
-take_request(int control, forker_fn *serve)
+take_request(int control, forker_fn *serve, lesson_fn *learn)
 {
-	char word[8] = "";
+	static char word[LESSON_MAX + 1];
 	struct fds fds;
 	ssize_t n;
 
 	if ((n = msg_recv(control, word, sizeof(word) - 1, &fds)) <= 0)
 		return n == -1 && errno == EMSGSIZE;
+	word[n] = '\0';
 	if (fds.count == FD_COUNT && strcmp(word, "prover") == 0)
 		start(DUTY_PROVER, &fds, serve);
 	else if (fds.count == FD_COUNT && strcmp(word, "judge") == 0)
 		start(DUTY_JUDGE, &fds, serve);
+	else if (fds.count == 0 && learn != NULL &&
+	    strncmp(word, LEARN, strlen(LEARN)) == 0)
+		learn(word + strlen(LEARN));
 	fds_close(&fds);
 	return true;
 }
@@ -164,7 +168,7 @@ forker_answer(int control, const char *answer)
 }
 
 int
-forker_serve(int control, forker_fn *serve)
+forker_serve(int control, forker_fn *serve, lesson_fn *learn)
 {
 	struct pollfd watched[2] = { { control, POLLIN, 0 },
 		{ signals_hold(SIGNALS_CHILD), POLLIN, 0 } };
@@ -178,7 +182,8 @@ forker_serve(int control, forker_fn *serve)
 		}
 		if (watched[1].revents != 0)
 			reap();
-		if (watched[0].revents != 0 && !take_request(control, serve))
+		if (watched[0].revents != 0 &&
+		    !take_request(control, serve, learn))
 			return 0;
 	}
 }

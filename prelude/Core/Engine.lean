@@ -1,4 +1,5 @@
 import Core.Commands
+import Core.Judge.Decl
 
 /-! All that differs between the fast engine and the portable one. -/
 
@@ -24,5 +25,7 @@ structure Engine where
   prover : Command.State → Bool → IO Prover := fun _ _ => pure { elaborate }
   /-- The bounds on the kernel in a state, for the checks that a prover defers. -/
   limits : Command.State → Nat × Nat := fun _ => (0, 0)
+  /-- The judge's kernel. -/
+  check : Checker := askKernel
 
 end Proofgate

@@ -19,6 +19,16 @@ inductive Duty
   | judge
   deriving BEq
 
+/-- The reply to `prepare`. -/
+def preparedReply : Except (Array Note) Prepared → SessionM Reply
+  | .ok prepared => return [("env", toJson prepared.id), ("valid", toJson true)]
+  | .error notes => return [("env", toJson (← freshEnv)), ("valid", toJson false)] ++ messages notes
+
+/-- Readies a header, and its `statement` if there is one. -/
+def servePrepare (request : Json) : SessionM Reply := do
+  let (text, pieces, task) ← question request
+  preparedReply (← (prepare text pieces task).run)
+
 /-- The two ends of a conversation, and what an engine adds to it. -/
 structure Channel where
   /-- The next line, or none at the end. -/
@@ -27,16 +37,10 @@ structure Channel where
   send : String → IO Unit
   /-- Serves a request that has only `cmd`, as the REPL does. -/
   command : Json → SessionM Reply := fun _ => decline "Only the fast engine serves plain commands."
+  /-- Serves `prepare`. -/
+  prepare : Json → SessionM Reply := servePrepare
   /-- Wraps the work of each request. -/
-  around : IO String → IO String := fun work => work
-
-/-- Readies a header, and its `statement` if there is one. -/
-private def servePrepare (request : Json) : SessionM Reply := do
-  let statement : Option (Array Json) ← field? request "statement"
-  let pieces ← (statement.mapM (·.mapM piece) : IO _)
-  match ← (prepare (← field request "cmd") pieces (← task (request.getObjValD "task"))).run with
-  | .ok prepared => return [("env", toJson prepared.id), ("valid", toJson true)]
-  | .error notes => return [("env", toJson (← freshEnv)), ("valid", toJson false)] ++ messages notes
+  around : Json → SessionM Reply → SessionM Reply := fun _ work => work
 
 /-- What a request's `env` was prepared as. -/
 private def preparedFor (request : Json) : SessionM Prepared := do
@@ -49,10 +53,10 @@ private def serveProve (request : Json) : SessionM Reply := do
   return proved (← prove (← get).engine (← preparedFor request).header (← attempt request))
 
 /-- The judge's part of a report, if the request has the prover's. -/
-private def serveReport (request : Json) (library : Library) (problem : Problem) : SessionM Reply := do
+private def serveReport (request : Json) (library : Library) (problem : Problem) (asked : Case) : SessionM Reply := do
   let some (written : Array Json) ← field? request "written" | return []
   let claims ← (written.mapM fun json => return (← field json "name", ← flag json "failed") : IO _)
-  let found := match ← remembering library.memo (statuses (← get).lacks problem (← case request) claims) with
+  let found := match ← remembering library.memo (statuses (← get).lacks problem asked claims) (← get).engine.check with
     | .ok found => found
     | .error _ => written.map fun _ => .error
   let listed ← ((written.toList.zip found.toList).mapM fun (json, status) => declaration json status : IO _)
@@ -63,15 +67,20 @@ private def serveReport (request : Json) (library : Library) (problem : Problem)
 private def serveJudge (request : Json) : SessionM Reply := do
   let prepared ← preparedFor request
   let some problem := prepared.problem | decline "That environment has no statement."
-  let report ← serveReport request prepared.library problem
-  if ← flag request "refused" then return ruling "reject" #["sorry"] #[] #[] ++ report
   let asked ← case request
+  let asked := { asked with nonce := (← get).namePrefix.getD asked.nonce }
+  modify ({ · with namePrefix := asked.nonce })
+  let report ← serveReport request prepared.library problem asked
+  if ← flag request "refused" then return ruling "reject" #["sorry"] #[] #[] ++ report
   match ← decideCase (← get).lacks prepared.library problem asked with
   | .ok approved =>
     let receipt ← (← field? request "receipt").mapM (receipt prepared.library.memo problem approved ·)
     return ruling "accept" #[] approved.axioms #[] ++ approval problem.task approved ++ report ++ receipt.getD []
   | .error refusal =>
-    return ruling "reject" refusal.reasons refusal.axioms #[{ text := ← explain problem asked refusal }] ++ report
+    if prepared.isBorrowed then return [("unsure", toJson true)]
+    let text ← explain problem asked refusal
+    if occursIn asked.nonce text then modify ({ · with namePrefix := none })
+    return ruling "reject" refusal.reasons refusal.axioms #[{ text }] ++ report
 
 /-- Chooses by a request's keys. -/
 private def dispatch (channel : Channel) (duty : Duty) (request : Json) : SessionM Reply := do
@@ -83,7 +92,7 @@ private def dispatch (channel : Channel) (duty : Duty) (request : Json) : Sessio
   if has request "path" then decline "File mode is not supported: send the text as \"cmd\"."
   if has request "certificate" then only .judge; serveJudge request
   else if has request "export" then only .any; Export.serve channel.send request
-  else if ← flag request "prepare" then servePrepare request
+  else if ← flag request "prepare" then channel.prepare request
   else if has request "steps" then only .prover; serveProve request
   else only .prover; channel.command request
 
@@ -93,7 +102,7 @@ private def answer (channel : Channel) (duty : Duty) (text : String) : SessionM 
     | .error fault => pure [("message", toJson s!"Could not parse JSON:\n{fault}")]
     | .ok request => do
       let nonce := if has request "nonce" then [("nonce", request.getObjValD "nonce")] else []
-      try pure (nonce ++ (← dispatch channel duty request))
+      try pure (nonce ++ (← channel.around request (dispatch channel duty request)))
       catch fault => pure (("message", toJson (toString fault)) :: nonce)
   return (Json.mkObj reply).compress ++ "\n\n"
 
@@ -109,7 +118,7 @@ private partial def nextRequest (channel : Channel) (block := "") : IO (Option S
 /-- Answers requests until the conversation ends. -/
 partial def serve (channel : Channel) (session : IO.Ref Session) (duty : Duty) : IO Unit := do
   let some request ← nextRequest channel | return
-  channel.send (← channel.around (answer channel duty request session))
+  channel.send (← answer channel duty request session)
   serve channel session duty
 
 /-- The fixes that `--lacks=LIST` names. With no list, the toolchain is taken to lack them all. -/

@@ -36,6 +36,8 @@ structure Prepared where
   header : Command.State
   /-- The elaborated statement. -/
   problem : Option Problem
+  /-- Whether another process elaborated it, so that `header` is only the state after the imports. -/
+  isBorrowed : Bool := false
 
 /-- An engine's memory. -/
 structure Session where
@@ -51,6 +53,8 @@ structure Session where
   prepared : List Prepared := []
   /-- The next environment's number. -/
   nextEnv : Nat := 0
+  /-- Goes before the names of certificates. It lasts until a message shows it, so that a declaration keeps its name. -/
+  namePrefix : Option String := none
 
 /-- Serving requests. -/
 abbrev SessionM := StateRefT Session IO
@@ -96,7 +100,7 @@ def beginFile (input : Parser.InputContext) (forJudge : Bool) :
 private def headerOf (text : String) (forJudge : Bool) :
     ExceptT (Array Note) SessionM (Library × Command.State) := do
   let session ← get
-  if let some p := session.prepared.find? fun p => p.pieces.isSome == forJudge && p.text == text then
+  if let some p := session.prepared.find? fun p => !p.isBorrowed && p.pieces.isSome == forJudge && p.text == text then
     return (p.library, p.header)
   let input := inputOf text
   let (library, parser) ← beginFile input forJudge
@@ -109,34 +113,38 @@ Poses a problem after its header. A `module` is elaborated with its imports'
 proofs hidden, and the kernel must see them; so its header is not part of the
 kernel's base, and what a proof uses of it is replayed.
 -/
-private def problemOf (library : Library) (header : Command.State) (task : TaskOptions) (pieces : Array Piece) :
+def problemOf (library : Library) (header : Command.State) (task : TaskOptions) (pieces : Array Piece) (vet := true) :
     ExceptT (Array Note) SessionM Problem := do
   let engine := (← get).engine
   let some imports := library.whole | throw #[{ text := "these imports were not loaded for a judge" }]
   let blank : Problem := { env := header.env, imports, base := .of header.env, limits := engine.limits header, task }
   let blank := if !library.isModule then blank else
     { blank with base := imports, own := Decl.since (.of library.state.env) blank.base }
-  match ← pose { elaborate := engine.elaborate, header, blank, memo := library.memo } pieces with
+  match ← pose { elaborate := engine.elaborate, header, blank, memo := library.memo, vet } pieces with
   | .ok problem => return problem
   | .error notes => throw notes
+
+/-- Makes a problem the most recently used. -/
+def keep (prepared : Prepared) : SessionM Unit :=
+  modify fun s => { s with prepared := (prepared :: s.prepared.filter (·.id != prepared.id)).take preparedMax }
 
 /-- Readies a header for a prover or, with `pieces`, a problem for a judge. -/
 def prepare (text : String) (pieces : Option (Array Piece)) (task : TaskOptions := {}) :
     ExceptT (Array Note) SessionM Prepared := do
-  let prepared ← match (← get).prepared.find? fun p => p.text == text && p.pieces == pieces && p.task == task with
+  let isIt (p : Prepared) := !p.isBorrowed && p.text == text && p.pieces == pieces && p.task == task
+  let prepared ← match (← get).prepared.find? isIt with
     | some prepared => pure prepared
     | none => do
       let (library, header) ← headerOf text pieces.isSome
       let problem ← pieces.mapM (problemOf library header task)
       pure { id := ← freshEnv, text, pieces, task, library, header, problem : Prepared }
-  modify fun s => { s with
-    prepared := (prepared :: s.prepared.filter (·.id != prepared.id)).take preparedMax }
+  keep prepared
   return prepared
 
 /-- Has the judge decide a case, with any proofs that can be found that its fillings equal their keys. -/
 partial def decideCase (lacks : Shapes.Lacks) (library : Library) (problem : Problem) (case : Case) :
     SessionM (Except Refusal Approval) := do
-  let result ← remembering library.memo (audit lacks problem case)
+  let result ← remembering library.memo (audit lacks problem case) (← get).engine.check
   let .error { unequal := some (hole, env), .. } := result | return result
   if case.evidence.any (·.name == evidenceName hole) then return result
   let found ← Equality.search (← get).engine library.state problem env hole

@@ -53,6 +53,11 @@ def task (json : Json) : IO TaskOptions := do
     goal := ← choice "goal" [("prove", .prove), ("disprove", .disprove), ("either", .either), ("statement", .statement)] .prove
     targets := ← names "targets", assume := ← names "assume" }
 
+/-- The header, the statement and the task of a request to prepare. -/
+def question (request : Json) : IO (String × Option (Array Piece) × TaskOptions) := do
+  let statement : Option (Array Json) ← field? request "statement"
+  return (← field request "cmd", ← statement.mapM (·.mapM piece), ← task (request.getObjValD "task"))
+
 /-- An element of `steps`. -/
 def step (json : Json) : IO Step := do
   if has json "text" then return .supplied (← field json "text")

@@ -1,5 +1,9 @@
 import Core.Exam
+import Fast.Lesson
+import Fast.Loan
+import Fast.Recall
 import Fast.Repl
+import Fast.Resume
 import Fast.Shortcuts
 
 /-! The fast engine: what `lean.c` calls. -/
@@ -24,7 +28,9 @@ def openSession (sysroot : String) (settings : Array String) (lacks : Option Str
   let options := settings.foldl (init := {}) fun (options : Options) setting =>
     let parts := setting.splitOn "="
     options.set parts.head!.toName ("=".intercalate parts.tail)
-  let engine := { options, start := start options, elaborate, prover, limits := kernelLimits }
+  let engine : Engine := {
+    options, start := start options, elaborate, limits := kernelLimits, check := recalling
+    prover := fun header allErrors => do resuming header allErrors (← prover header allErrors) }
   IO.mkRef { engine, lacks := lacking lacks }
 
 /-- Loads the import set that forks will share. Gives the answer for the control socket. -/
@@ -35,10 +41,23 @@ def load (session : IO.Ref Session) (imports : String) (forJudges : Bool) : IO S
   for library in (← session.get).libraries do discard <| unsafe Runtime.markPersistent library.state
   return answer
 
+/-- Does the work that a fork's lesson names. -/
+@[export proofgate_learn]
+def learnFrom (session : IO.Ref Session) (lesson : String) : IO Unit := inTask do learn (← session.get) lesson
+
+/-- Serves one request, and adds what it was `spared` and its `lesson`. -/
+private def around (request : Json) (serve : SessionM Wire.Reply) : SessionM Wire.Reply := fun session => inTask do
+  forgetOld
+  spared.set 0
+  let (reply, lesson) ← observing request serve session
+  let millis := (← spared.get) / 1000
+  return reply ++ (if millis == 0 then [] else [("spared", toJson millis)]) ++ lesson.toList.map ("lesson", toJson ·)
+
 /-- Answers requests until the conversation ends. -/
 @[export proofgate_serve]
 def serveAs (session : IO.Ref Session) (duty : Duty) : IO Unit := do
-  serve { receive, send := (send ·), command := serveCommand (← IO.mkRef {}), around := inTask } session duty
+  let command := serveCommand (← IO.mkRef {})
+  serve { receive, send := (send ·), command, prepare := prepareOrBorrow, around } session duty
 
 /-- Sits the exam, and gives whether it was passed. -/
 @[export proofgate_exam]

@@ -11,7 +11,8 @@ there is an error.
 **Deferring the kernel.** The judge checks every declaration again, so the
 prover need not check a theorem. But a tactic can ask the kernel and act on its
 answer, as `decide +kernel` does. So the kernel is on inside tactic blocks,
-except for the tactics known to add a lemma and never look back.
+except for the tactics known to add a lemma and never look back, and for a
+`decide` on the spine, whose failure nothing can take back.
 -/
 
 namespace Proofgate.Fast
@@ -41,21 +42,21 @@ partial def markSpine : Syntax → Syntax
       if i % 2 == 0 then mkNode spineStep #[step] else step
   | stx => stx
 
-/-- Runs a step on the spine, unless the proof has already failed. -/
-def evalSpineStep : Tactic.Tactic := fun stx => do
-  unless (← Core.getMessageLog).hasErrors do
-    -- The wrapper must not count toward `maxRecDepth`.
-    return ← withTheReader Core.Context (fun c => { c with currRecDepth := c.currRecDepth - 1 }) do
-      Tactic.evalTactic stx[0]
-  (← Tactic.getUnsolvedGoals).forM (admitGoal ·)
-  Tactic.setGoals []
-
 /-- A tactic that runs with the kernel on or off while checks are being deferred. -/
 def withKernel (on : Bool) (tactic : Tactic.Tactic) : Tactic.Tactic := fun stx => do
   let options ← getOptions
   if options.getBool deferring && debug.skipKernelTC.get options == on then
     withOptions (debug.skipKernelTC.set · !on) (tactic stx)
   else tactic stx
+
+/-- Runs a step on the spine, unless the proof has already failed. -/
+def evalSpineStep : Tactic.Tactic := fun stx => do
+  unless (← Core.getMessageLog).hasErrors do
+    -- The wrapper must not count toward `maxRecDepth`.
+    return ← withTheReader Core.Context (fun c => { c with currRecDepth := c.currRecDepth - 1 }) do
+      (if stx[0].isOfKind ``Parser.Tactic.decide then withKernel false else id) Tactic.evalTactic stx[0]
+  (← Tactic.getUnsolvedGoals).forM (admitGoal ·)
+  Tactic.setGoals []
 
 /-- Changes the elaborators of one kind of tactic, until the end of the present scope. -/
 def mapTactics (env : Environment) (kind : SyntaxNodeKind)

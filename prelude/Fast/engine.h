@@ -15,6 +15,7 @@
 /* lean.c */
 int runtime_start(const char *, const char *const *, size_t, const char *);
 const char *runtime_load(const char *, bool);
+void runtime_learn(const char *);
 int runtime_exam(void);
 int runtime_serve(enum duty, int, int);
 

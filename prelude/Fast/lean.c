@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdint.h>
 #include <string.h>
+#include <time.h>
 
 #include <lean/lean.h>
 
@@ -25,10 +26,12 @@ extern lean_object *l_Lean_githash;
 lean_object *initialize_Fast_Main(uint8_t);
 lean_object *proofgate_open(lean_object *, lean_object *, lean_object *);
 lean_object *proofgate_load(lean_object *, lean_object *, uint8_t);
+lean_object *proofgate_learn(lean_object *, lean_object *);
 lean_object *proofgate_serve(lean_object *, uint8_t);
 lean_object *proofgate_exam(lean_object *);
 
-/* For Main.lean. */
+/* For Main.lean and Spared.lean. */
+lean_object *proofgate_cpu_time(void);
 lean_object *proofgate_receive(void);
 lean_object *proofgate_send(lean_object *);
 
@@ -43,6 +46,16 @@ some(lean_object *value)
 
 	lean_ctor_set(option, 0, value);
 	return option;
+}
+
+lean_object *
+proofgate_cpu_time(void)
+{
+	struct timespec t = { 0 };
+
+	clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t);
+	return lean_io_result_mk_ok(lean_uint64_to_nat(
+	    (uint64_t)t.tv_sec * 1000000 + (uint64_t)t.tv_nsec / 1000));
 }
 
 lean_object *
@@ -111,6 +124,16 @@ runtime_load(const char *imports, bool for_judges)
 	    proofgate_load(session, lean_mk_string(imports), for_judges));
 	lean_finalize_task_manager();
 	return answer != NULL ? lean_string_cstr(answer) : NULL;
+}
+
+void
+runtime_learn(const char *lesson)
+{
+	lean_init_task_manager_using(POOL_THREADS);
+	lean_inc(session);
+	value_of(proofgate_learn(
+	    session, lean_mk_string_from_bytes(lesson, strlen(lesson))));
+	lean_finalize_task_manager();
 }
 
 int

@@ -106,7 +106,7 @@ import_and_fork(void)
 	    (answer = runtime_load(imports, for_judges)) == NULL ||
 	    forker_answer((int)control, answer) == -1)
 		return -1;
-	return forker_serve((int)control, serve_as_fork);
+	return forker_serve((int)control, serve_as_fork, runtime_learn);
 }
 
 int

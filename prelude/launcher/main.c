@@ -145,7 +145,7 @@ main(int argc, char *argv[])
 	if ((imports = forker_imports((int)control)) == NULL ||
 	    (answer = run_canary()) == NULL ||
 	    forker_answer((int)control, answer) == -1 ||
-	    forker_serve((int)control, serve_as_fork) == -1)
+	    forker_serve((int)control, serve_as_fork, NULL) == -1)
 		return EXIT_MACHINE;
 	return 0;
 }

@@ -247,7 +247,12 @@ tamper(struct reply *r, const char *word, char *arg, long n)
 	} else if (strcmp(word, "canaries") == 0) {
 		buf_printf(&text, "%d", engine->seen[SEEN_CANARIES]);
 		message(r, "info", text.data);
-	} else if (strcmp(word, "warn") == 0) {
+	} else if (strcmp(word, "lessons") == 0) {
+		buf_printf(&text, "%d", engine->seen[SEEN_LESSONS]);
+		message(r, "info", text.data);
+	} else if (strcmp(word, "teach") == 0)
+		set(r, "lesson", "\"by heart\"");
+	else if (strcmp(word, "warn") == 0) {
 		pad(&text, (size_t)n);
 		message(r, "warning", text.data);
 	} else if (strcmp(word, "certificate") == 0) {

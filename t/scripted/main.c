@@ -40,6 +40,8 @@
  *	signal=N		send itself that signal, if it may
  *	pid			add a message: its pid and request count
  *	canaries		add a message: how many the engine has seen
+ *	teach			reply with a lesson for the engine
+ *	lessons			add a message: how many the engine has had
  *	warn=N			add a message of N bytes
  *	forge			reply "accept", with a wrong nonce
  *	omit=KEY		leave a member out of the reply
@@ -124,7 +126,7 @@ start_up(struct engine *e, bool native)
 	if (msg_recv(CONTROL_FD, text, sizeof(text) - 1, NULL) <= 0)
 		exit(0);
 	e->imports = text;
-	e->seen = mmap(NULL, SEEN_SIZE + 1, PROT_READ | PROT_WRITE,
+	e->seen = mmap(NULL, SEEN_SIZE + 2, PROT_READ | PROT_WRITE,
 	    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	if (e->seen == MAP_FAILED)
 		err(EXIT_MACHINE, "mmap");
@@ -173,12 +175,16 @@ static void
 serve(const struct engine *e)
 {
 	struct fds fds, pidfd = { .count = 1 };
-	char role[8] = "";
+	char role[32] = "";
 	ssize_t n;
 	pid_t pid;
 
 	if ((n = msg_recv(CONTROL_FD, role, sizeof(role) - 1, &fds)) == 0)
 		exit(0);
+	if (n > 0 && strcmp(role, "learn by heart") == 0) {
+		e->seen[SEEN_LESSONS]++;
+		return;
+	}
 	if (n == -1 || fds.count != 3)
 		errx(EXIT_MACHINE, "bad request for a fork");
 	if ((pid = try_fork(e)) == 0)

@@ -5,7 +5,8 @@
 
 #define TALK_FD 3
 #define SEEN_SIZE 65536
-#define SEEN_CANARIES SEEN_SIZE /* one more count, after those of texts */
+#define SEEN_CANARIES SEEN_SIZE /* two more counts, after those of texts */
+#define SEEN_LESSONS (SEEN_SIZE + 1)
 
 /* What a fork inherits from the engine. */
 struct engine {

@@ -121,3 +121,62 @@ processes() {
 		plan(7; "canaries")' -kj1 -m64
 	assert_equal "$(jq -r '.messages[] | select(.source == "lean").data' "$OUT" | xargs)" '1 3'
 }
+
+@test "a prover that has only grown stays for more of the same file, which pays for it" {
+	judge '("x" * 200) as $file | (
+		(plan(1) | .code = "-- \($file)\n-- script: spin=150 eat=40 pid\n"),
+		(plan(2) | .code = "-- \($file)\n-- script: pid\n"),
+		plan(3; "pid")) | .plan.steps[0].to = (.code | length)' -kj1
+	assert_equal "$(processes lean)" '1 1 2'
+	assert_every '(.ms.cpu >= 100) == (.id != 3)'
+}
+
+@test "what an earlier job may have built never uses up the judge's time" {
+	judge "$MORE"'("x" * 200) as $file | (
+		(plan(1) | .code = "-- \($file)\n-- script: spin=500 eat=40\n"),
+		(plan(2) | .code = "-- \($file)\n" | judging("set=spared:3800"))) |
+		.plan.steps[0].to = (.code | length)' -kj1 -t4
+	assert_counts '2 accept'
+}
+
+@test "work that a job is spared is charged to it, and counts only in a fresh fork" {
+	judge "$MORE"'plan("a"; "set=spared:700 pid"), (plan("b"; "pid") | judging("set=spared:700")),
+		plan("c"; "times=1 set=spared:5000 pid"), plan("d"; "set=spared:5000")' -kj1 -t4
+	assert_outcomes 'a accept' 'b accept' 'c accept' 'd undecided timeout'
+	assert_every '.id == "d" or (.ms.cpu >= 700) == (.id != "c")'
+}
+
+@test "a job with less memory or time than the last gets new forks" {
+	judge "$MORE"'(plan(1; "pid"), (plan(2, 3; "pid") | .plan.task.memory = 64),
+		plan(4; "pid"), (plan(5; "pid") | .plan.task.time = 20)) | judging("pid")' -kj1
+	assert_equal "$(processes lean), $(processes judge)" '1 2 2 2 3, 1 2 2 2 3'
+}
+
+@test "only a prover that no candidate has touched lends a problem, and never one with a key" {
+	judge "$MORE"'def borrowing($n): stating("set=borrow:true set=n:\($n)") | heading("set=loan:{}\n");
+		plan(1; "pid"), (plan(2, 3; "pid") | borrowing(1)),
+		(plan(4; "pid") | borrowing(2) | .plan.statement += [{text: "", role: "hole"}]),
+		(plan(5; "pid") | borrowing(3))' -kj1
+	assert_counts '5 accept'
+	assert_equal "$(processes lean)" '1 2 2 2 3'
+}
+
+@test "a lender that fails costs the job nothing" {
+	judge "$MORE"'("crash", "spin", "invalid", "garbage") as $word |
+		plan($word) | stating("set=borrow:true") | heading("times=1 \($word)\n")' -kj1 -t1
+	assert_counts '4 accept'
+}
+
+@test "a judge that is unsure is asked once more, and never accepts by it" {
+	judge "$MORE"'(plan("once") | judging("times=1 set=unsure:true")),
+		(plan("refused") | judging("reject times=1 set=unsure:true set=verdict:\"accept\"")),
+		(plan("always") | judging("set=unsure:true omit=verdict"))' -kj1
+	assert_outcomes 'once accept' 'refused reject bridge_failed' 'always undecided protocol'
+}
+
+@test "the engine is taught by judges and provers, but not by one that ran code or grew large" {
+	judge "$MORE"'plan("prover"; "teach"), (plan("judge") | judging("teach")),
+		(plan("code"; "teach") | .plan.runs_code = true), plan("large"; "eat=40 teach"),
+		(plan("count"; "lessons") | .plan.runs_code = true)' -kj1 --engine-memory 64
+	assert_equal "$(jq -r 'select(.id == "count").messages[].data' "$OUT")" 2
+}

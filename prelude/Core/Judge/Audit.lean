@@ -122,7 +122,8 @@ def replayOne (lacks : Shapes.Lacks) (renamed : Renamed) (claims : Array Claim) 
   let name := renamed.original decl.name
   if isCandidates then
     if let some oddity := Shapes.oddity? lacks env decl then Shapes.refuseShape s!"{name}" oddity
-  match env.check (if isCandidates then limits else (0, 0)) decl.kernel, claims.find? (·.name == decl.name) with
+  let checked ← (← get).check env (if isCandidates then limits else (0, 0)) decl
+  match checked, claims.find? (·.name == decl.name) with
   | some env, _ => return env
   | none, some claim => throw claim.refusal
   | none, none => refuse "kernel_recheck_failed" s!"the kernel refuses {name}"

@@ -36,9 +36,11 @@ structure Walk where
   others : AxiomMemo := {}
   /-- The table's declarations that were reached, each after those that it uses. -/
   order : Array Decl := #[]
+  /-- The kernel, for replaying them. -/
+  check : Checker
 
 /-- Walking, which may end in a refusal. -/
-abbrev WalkM := EStateM Refusal Walk
+abbrev WalkM := ExceptT Refusal (StateRefT Walk IO)
 
 /-- Runs a pure check. -/
 def must : Except Refusal α → WalkM α
@@ -46,10 +48,10 @@ def must : Except Refusal α → WalkM α
   | .error refusal => throw refusal
 
 /-- Runs a walk, and keeps in `memo` what it has learnt about the imports. -/
-def remembering (memo : IO.Ref AxiomMemo) (action : WalkM α) : IO (Except Refusal α) := do
-  match action { imported := ← memo.modifyGet fun known => (known, {}) } with
-  | .ok value walk => memo.set walk.imported; return .ok value
-  | .error refusal walk => memo.set walk.imported; return .error refusal
+def remembering (memo : IO.Ref AxiomMemo) (action : WalkM α) (check := askKernel) : IO (Except Refusal α) := do
+  let (result, walk) ← action.run.run { imported := ← memo.modifyGet fun known => (known, {}), check }
+  memo.set walk.imported
+  return result
 
 /-- Takes the declarations that the walk has reached since this was last done. -/
 def takeReached : WalkM (Array Decl) := modifyGet fun walk => (walk.order, { walk with order := #[] })

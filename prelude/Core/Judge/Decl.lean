@@ -152,6 +152,12 @@ def since (before after : KernelEnv) : Array Decl :=
 
 end Decl
 
+/-- A way to have the kernel check a declaration within limits, and add it. -/
+abbrev Checker := KernelEnv → Nat × Nat → Decl → IO (Option KernelEnv)
+
+/-- The way that simply asks. -/
+def askKernel : Checker := fun env limits decl => return env.check limits decl.kernel
+
 /-- Declarations yet to be checked, under each name that they declare. -/
 abbrev Table := Map Name Decl
 

@@ -46,6 +46,8 @@ structure Setting where
   blank : Problem
   /-- What is known of the imports. -/
   memo : IO.Ref AxiomMemo
+  /-- False if the search for flaws is left to a judge that borrows the problem. -/
+  vet : Bool
 
 /-- Why one reading of a problem failed. -/
 private structure Failure where
@@ -116,7 +118,7 @@ private def withMarker (setting : Setting) : IO Command.State := do
   if first.failed then return (← declare "").state else return first.state
 
 /-- Why a problem does not fit its options, if it does not. -/
-private def Problem.misfit? (problem : Problem) : Option String := Id.run do
+def Problem.misfit? (problem : Problem) : Option String := Id.run do
   let task := problem.task
   let has (names : Array Name) (name : String) := names.any fun own => toString (shown own) == name
   let targets := problem.targets.map (·.val.name)
@@ -174,6 +176,7 @@ private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Fai
   let placeOf (name : Name) := (places.find? fun (own, _) => own == name || under shadowRoot own == name).map (·.2)
   let finished := if problem.task.holes == .find then posed.hideKeys else posed
   if let some why := finished.misfit? then fail why none none
+  unless setting.vet do return finished
   match ← remembering setting.memo posed.flaw? with
   | .ok none => return finished
   | .ok (some (.choice target detail)) =>
