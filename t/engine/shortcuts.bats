@@ -62,6 +62,12 @@ setup_file() {
 	assert_output "$(cat "$BATS_FILE_TMPDIR/oracle")"
 }
 
+@test "a proof may follow the end of a scope that the header began" {
+	local file=$'namespace A\ntheorem a : True := PROOF\nend A\ntheorem b : True := PROOF'
+	run verdicts < <(job after "${file//PROOF/sorry}" "${file//PROOF/by trivial}")
+	assert_output 'after accept'
+}
+
 @test "a proof stops at its first error unless all are asked for" {
 	error_lines() {
 		case_ two ': True' $'by\n  have a : 1 = 2 := by decide\n  have b : 1 = 3 := by decide\n  trivial' |
