@@ -137,7 +137,8 @@ def prove (engine : Engine) (header : Command.State) (attempt : Attempt) : IO Pr
   let declared (_ : Unit) := Decl.since (.of header.env) (.of progress.state.env)
   let refused (outcome : Outcome) (notes : Array Note) : Proved := {
     outcome, notes, report
-    certificate := report.map fun _ => match writeCertificate (declared ()) with | .ok (text, _) => text | .error _ => "" }
+    certificate := report.map fun report =>
+      match writeCertificate (report.abridge (declared ())) with | .ok (text, _) => text | .error _ => "" }
   if progress.failed then return refused .failed (notes.map explainRefusal)
   if notes.any (·.isSorry) then return refused .admitted notes
   let decls := declared ()

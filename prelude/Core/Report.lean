@@ -83,4 +83,27 @@ def reporting (report : IO.Ref Report) (elaborate : Elaborator) : Elaborator := 
   report.modifyGet fun so => ((), { sorries := so.sorries ++ sorries, written := so.written ++ written })
   return (after, messages)
 
+/-- Adds to `used` those of `lemmas` that a declaration rests on. -/
+private partial def lemmasUnder (lemmas : Table) (used : NameSet) (decl : Decl) : NameSet :=
+  decl.uses.foldl (init := used) fun used name =>
+    match lemmas.at? name with
+    | some found => if used.contains name then used else lemmasUnder lemmas (used.insert name) found
+    | none => used
+
+/--
+What the judge needs of a refused candidate. A written theorem that has a `sorry` of its
+own loses the rest of its proof, and with that the lemmas that tactics made for it.
+-/
+def Report.abridge (report : Report) (decls : Array Decl) : Array Decl :=
+  let written := report.written.foldl (init := ({} : NameSet)) fun names one => names.insert one.name
+  let isWritten (decl : Decl) := written.contains (shown decl.name)
+  let isMade (decl : Decl) := decl.kernel matches .thmDecl _ && !isWritten decl
+  let decls := decls.map fun decl => match decl.kernel with
+    | .thmDecl val =>
+      if isWritten decl && decl.uses.contains `sorryAx then .proving val.toConstantVal (.const `sorryAx []) else decl
+    | _ => decl
+  let lemmas : Table := (decls.filter isMade).foldl (fun all decl => all.put decl.name decl) {}
+  let used := (decls.filter (!isMade ·)).foldl (lemmasUnder lemmas) {}
+  decls.filter fun decl => !isMade decl || used.contains decl.name
+
 end Proofgate

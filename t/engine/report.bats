@@ -60,7 +60,12 @@ $CLAIM by have := leans; exact open_ n"
 theorem lie : 1 = 2 := by decide +kernel
 theorem user : 2 = 1 := lie.symm
 $CLAIM Nat.mul_pos h h"
+		reported shared "set_option Elab.async false
+theorem half (n : Nat) : n < n + 2 ∧ False := ⟨by grind, sorry⟩
+theorem whole (n : Nat) : n < n + 2 := by grind
+theorem cites (n : Nat) : n < n + 2 := half._proof_1 n"
 	)
+	assert_equal "$(standing shared)" $'2 half sorry\n3 whole proved\n4 cites proved'
 	run -0 standing mixed
 	assert_output '1 fine proved
 2 open_ sorry
