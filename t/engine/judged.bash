@@ -14,7 +14,8 @@ both() {
 	cat >"$plans"
 	broker -k -j1 "$@" <"$plans" >"$VERDICTS" 2>/dev/null
 	broker -k -j1 --portable "$@" <"$plans" 2>/dev/null | jq -c "$decided" |
-		diff - <(jq -c "$decided" "$VERDICTS") && outcomes <"$VERDICTS"
+		diff - <(jq -c "select(.pin.engine == \"fast\") | $decided" "$VERDICTS") &&
+		outcomes <"$VERDICTS"
 }
 
 # judged [POLICY [OPTION]...]: the same for jobs.
