@@ -2,7 +2,8 @@
 
 submit() hands over a job, and take() waits for any job's answer: its id,
 whether it was paid for, and the verdict if there is one.  "sorries" holds
-the goals that were reported, by the proof's text.
+the goals that were reported, by the proof's text; the pipeline's leave out
+proofs with a syntax error, where it does not run the broken command.
 """
 
 import json
@@ -17,6 +18,7 @@ TOP = Path(__file__).resolve().parents[3]
 LEAN = (TOP / "build/lean").resolve()
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
 IMPORTS = re.compile(r"(?:\s*(?:module\b|import \S+))*")
+SYNTAX_ERROR = re.compile(r"(un)?expected ")
 
 
 def allocator():
@@ -52,7 +54,9 @@ class Pipeline:
     def read(self):
         for line in self.broker.stdout:
             verdict = json.loads(line)
-            if "sorries" in verdict:
+            if {"sorries", "code"} <= verdict.keys() and not any(
+                    SYNTAX_ERROR.match(m["data"])
+                    for m in verdict["messages"]):
                 self.sorries[verdict["code"]] = goals(verdict["sorries"])
             self.answers.put((verdict["id"], verdict["reward"] == 1, verdict))
         self.answers.put(None)

@@ -157,10 +157,11 @@ def compare_goals(ours, theirs):
 
 
 def sketches(jobs):
-    for rounds in 1, 4:
-        title(f"Sketches with a report, {rounds} for each problem")
-        sides = Pipeline(WORKERS, options=["--code"]), Peer(WORKERS)
-        race(workloads.sketches(jobs[::rounds], rounds), WORKERS, sides=sides)
+    """An agent waits for one round before it writes the next."""
+    for rounds, window in (1, WORKERS), (4, 1):
+        title(f"Sketches, {rounds} for each problem, {window} in flight")
+        sides = Pipeline(window, options=["--code"]), Peer(window)
+        race(workloads.sketches(jobs[::rounds], rounds), window, sides=sides)
         if Peer is Repl:
             compare_goals(sides[0].sorries, sides[1].sorries)
 
