@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """watch COMMAND... <SCRIPT
 
-A client of lib/watch.h, for tests.  COMMAND is a supervisor that runs "probe
+A test client of lib/proc/watch.h.  COMMAND is a supervisor that runs "probe
 serve", with --keep-fd 3 and --watch-fd 4.  SCRIPT is Python, and may use Fork
 and Watch; the jail must outlive it.
 """
