@@ -90,8 +90,8 @@ setup_file() {
 }
 
 @test "files of scopes, options, variables, modules and failing steps get lean's verdict" {
-	run -0 "$TOP/t/shortcuts/compare.py" 1 40 -j1 '-j1 --all-errors' '-j1 --portable'
-	assert_output --regexp '^[1-3][0-9] compile, ([5-9]|[12][0-9]) fail, 0 disagreements$'
+	run -0 "$TOP/t/shortcuts/compare.py" 1 60 -j1 '-j1 --all-errors' '-j1 --portable'
+	assert_output --regexp '^[1-5][0-9] compile, [1-5][0-9] fail, 0 disagreements$'
 }
 
 @test "a macro of the problem's own is shown the proof as it was written" {
