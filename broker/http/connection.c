@@ -142,7 +142,7 @@ take_head(struct connection *c, const char *method, const char *path)
 		(query_asks(c, "file") ? SHOW_FILE : 0) });
 	if (c->request->status == 0)
 		return MHD_YES;
-	linger_start(c->fd);
+	linger_start(c->fd, LINGERING_MAX(options));
 	return reply(c);
 }
 

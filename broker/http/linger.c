@@ -4,8 +4,10 @@
  * sending would never read why.  So for a while we read on, and drop the bytes.
  */
 
+#include <bsd/sys/queue.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/io.h"
@@ -14,29 +16,27 @@
 
 #define LINGER_MS 5000
 
-static struct lingering {
+struct lingering {
+	LIST_ENTRY(lingering) link;
 	int fd;
-	int64_t until; /* 0 if this place is free */
-} sockets[LINGERING_MAX];
+	int64_t until; /* 0 once the client has closed its end */
+};
 
-/* The caller may close its descriptor. */
+static LIST_HEAD(, lingering) sockets;
+static long long count;
+
+/* At most "max" linger at once.  The caller may close its descriptor. */
 void
-linger_start(int fd)
+linger_start(int fd, long long max)
 {
-	struct lingering *l = sockets;
+	struct lingering *l;
 
-	while (l < sockets + nitems(sockets) && l->until != 0)
-		l++;
-	if (l < sockets + nitems(sockets) &&
-	    (l->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)) != -1)
-		l->until = now_ms() + LINGER_MS;
-}
-
-static void
-release(struct lingering *l)
-{
-	close(l->fd);
-	*l = (struct lingering){ -1, 0 };
+	if (count >= max || (fd = fcntl(fd, F_DUPFD_CLOEXEC, 0)) == -1)
+		return;
+	l = need(malloc(sizeof(*l)));
+	*l = (struct lingering){ .fd = fd, .until = now_ms() + LINGER_MS };
+	LIST_INSERT_HEAD(&sockets, l, link);
+	count++;
 }
 
 static void
@@ -48,20 +48,22 @@ on_readable(void *lingering)
 
 	if ((n = read(l->fd, sink, sizeof(sink))) == 0 ||
 	    (n == -1 && errno != EAGAIN))
-		release(l);
+		l->until = 0;
 }
 
 void
 linger_step(void)
 {
-	struct lingering *l;
+	struct lingering *l, *next;
 
-	for (l = sockets; l < sockets + nitems(sockets); l++) {
-		if (l->until == 0)
-			continue;
-		if (loop_due(l->until))
-			release(l);
-		else
+	LIST_FOREACH_SAFE(l, &sockets, link, next) {
+		if (!loop_due(l->until)) {
 			loop_watch(&l->fd, POLLIN, on_readable, l);
+			continue;
+		}
+		close(l->fd);
+		LIST_REMOVE(l, link);
+		free(l);
+		count--;
 	}
 }

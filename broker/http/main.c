@@ -19,10 +19,10 @@
 #include <sys/resource.h>
 
 #include <err.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "confine/confine.h"
 #include "proc/msg.h"
 #include "proc/signals.h"
@@ -35,11 +35,8 @@
 static void
 clean_slate(void)
 {
-	int fd;
-
-	while ((fd = open("/dev/null", O_RDWR)) <= STDERR_FILENO)
-		if (fd == -1)
-			err(EXIT_MACHINE, "/dev/null");
+	if (fill_standard_fds() == -1)
+		err(EXIT_MACHINE, "/dev/null");
 	closefrom(STDERR_FILENO + 1);
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
@@ -49,7 +46,7 @@ static void
 claim_descriptors(const struct options *o)
 {
 	long long needed =
-	    o->max_connections + 3LL * GATES_MAX + LINGERING_MAX + SPARE_FDS;
+	    o->max_connections + LINGERING_MAX(o) + 3LL * GATES_MAX + SPARE_FDS;
 	struct rlimit limit;
 
 	if (getrlimit(RLIMIT_NOFILE, &limit) == -1)

@@ -7,7 +7,7 @@
 
 #include "options.h"
 
-#define LINGERING_MAX 64
+#define LINGERING_MAX(options) (((options)->max_connections + 1) / 2)
 
 /* server.c */
 int server_run(const struct options *, int, int);
@@ -17,7 +17,7 @@ struct MHD_Daemon *connections_start(const struct options *, int);
 void connections_step(void);
 
 /* linger.c */
-void linger_start(int);
+void linger_start(int, long long);
 void linger_step(void);
 
 #endif

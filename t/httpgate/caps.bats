@@ -24,6 +24,20 @@ dial() {
 	assert_regex "$(timeout 60 cat <&"$LINE")" '^HTTP/1.1 413.*--max-body'
 }
 
+@test "many such clients at once all read why" {
+	local lines=() line
+	for _ in {1..150}; do
+		dial 'POST /jobs HTTP/1.1\r\nContent-Length: 30000000\r\n\r\n'
+		lines+=("$LINE")
+	done
+	is_healthy
+	for line in "${lines[@]}"; do
+		printf '%s\n' one two three >&"$line"
+		read -r -t 60 _ status _ <&"$line"
+		assert_equal "$status" 413
+	done
+}
+
 @test "a body in chunks has the same cap" {
 	yes '' | head -c 1048577 >body
 	run -0 post /jobs -H 'Transfer-Encoding: chunked' <body
