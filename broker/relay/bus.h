@@ -24,7 +24,7 @@ enum kind {
 	K_JOBS,	    /* JetStream, about the consumer of jobs */
 	K_VERDICTS, /* ... and of verdicts */
 	K_STORED,   /* ... and about a message that it was to store */
-	K_LEFTOVER, /* ... and about the last verdict left of a run */
+	K_LEFTOVER, /* ... and about a verdict left of a run */
 	K_OTHER,    /* ... and about anything else, which we ignore */
 	K_ITEM,	    /* a job {run, job, size}, with the plan if it fits; or a
 		       piece of a verdict {job, ticket, offset, size, imports} */

@@ -225,12 +225,17 @@ feed_remove_verdict(struct bus *b, int64_t sequence)
 	feed_remove(&f, sequence);
 }
 
-/* Ask for the last of our run's items.  The answer is K_LEFTOVER. */
+/*
+ * Ask for the first of our run's items after this one.  The answer is
+ * K_LEFTOVER.  Asking for the last would not do: nats-server 2.9 finds none
+ * once one that was last has been removed.
+ */
 void
-feed_find_last(struct feed *f)
+feed_find_next(struct feed *f, int64_t sequence)
 {
-	buf_printf(bus_compose(f->bus), "{\"last_by_subj\":\"%s.%" PRId64 "\"}",
-	    f->subject, f->bus->address);
+	buf_printf(bus_compose(f->bus),
+	    "{\"seq\":%" PRId64 ",\"next_by_subj\":\"%s.%" PRId64 "\"}",
+	    sequence + 1, f->subject, f->bus->address);
 	ask_stream(f, "MSG.GET", K_LEFTOVER);
 }
 

@@ -5,16 +5,16 @@
 #include "base/io.h"
 #include "submit.h"
 
-/* The sequence of the run's last stored verdict; 0 for none, or no answer. */
+/* The sequence of the run's next stored verdict; 0 for none, or no answer. */
 static int64_t
-last_verdict(struct run *r)
+next_verdict(struct run *r, int64_t after)
 {
 	struct pollfd bell = { r->bus.bell, POLLIN, 0 };
 	const struct json *found;
 	struct letter l;
 	int64_t deadline = now_ms() + BEAT;
 
-	feed_find_last(&r->verdicts);
+	feed_find_next(&r->verdicts, after);
 	while ((r->now = now_ms()) < deadline)
 		if (!bus_take(&r->bus, &l, r->now))
 			poll(&bell, 1, (int)(deadline - r->now));
@@ -32,10 +32,10 @@ last_verdict(struct run *r)
 static void
 remove_verdicts(struct run *r)
 {
-	int64_t deadline = now_ms() + QUIET, sequence;
+	int64_t deadline = now_ms() + QUIET, sequence = 0;
 
 	while (r->bus.up_since != 0 && now_ms() < deadline &&
-	    (sequence = last_verdict(r)) != 0)
+	    (sequence = next_verdict(r, sequence)) != 0)
 		feed_remove(&r->verdicts, sequence);
 }
 

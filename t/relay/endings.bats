@@ -87,6 +87,24 @@ load relay
 	eventually stored verdicts 0
 }
 
+@test "nor does a run that has left many pieces unacknowledged" {
+	server 0
+	machine one
+	scripted job 'script: sleep' >plans
+	submitter plans
+	eventually queue_is '.num_ack_pending == 1'
+	jetstream CONSUMER.NAMES.proofgate_default_verdicts '.total == 1'
+	address=$(jq -r '.consumers[0]' answer)
+	for offset in {1..20}; do
+		"$NATS" ask "${PORTS[0]}" "proofgate.default.verdict.$address.$address" \
+			'{"job":1,"ticket":1,"size":99,"offset":'"$offset}" >/dev/null
+	done
+	stored verdicts 20
+	kill -TERM "$SUBMITTER"
+	ends "$SUBMITTER" 143
+	eventually stored verdicts 0
+}
+
 @test "a server that is suspended is blamed, and not the machines" {
 	server 0
 	machine one
