@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "jail.h"
 
 /* Call this before opening anything, lest the new pass for the inherited. */
@@ -16,11 +17,10 @@ descriptors_check(const struct jail *j)
 {
 	socklen_t len = sizeof(int);
 	const int *keep;
-	int fd, type;
+	int type;
 
-	for (fd = 0; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) == -1 && open("/dev/null", O_RDWR) != fd)
-			fail("open /dev/null");
+	if (fill_standard_fds() == -1)
+		fail("open /dev/null");
 	for (keep = j->keep; *keep != -1; keep++) {
 		if (fcntl(*keep, F_GETFD) == -1)
 			fail("--keep-fd %d", *keep);

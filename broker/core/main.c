@@ -42,12 +42,10 @@ clean_slate(const struct config *c)
 
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
-	if (fcntl(STDIN_FILENO, F_GETFD) == -1 &&
-	    (reads || open("/dev/null", O_RDONLY) != STDIN_FILENO))
+	if (reads && fcntl(STDIN_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard input");
-	if (fcntl(STDERR_FILENO, F_GETFD) == -1 &&
-	    open("/dev/null", O_WRONLY) != STDERR_FILENO)
-		exit(EXIT_MACHINE);
+	if (fill_standard_fds() == -1)
+		err(EXIT_MACHINE, "/dev/null");
 	closefrom(STDERR_FILENO + 1);
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGINT, SIG_DFL);

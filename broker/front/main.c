@@ -3,23 +3,19 @@
 #include <err.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
+#include "base/io.h"
 #include "confine/confine.h"
 #include "front.h"
 
-/* No file that we open may take the place of a standard one. */
 static void
 clean_slate(void)
 {
-	int fd;
-
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
-	for (fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) == -1 && open("/dev/null", O_RDWR) != fd)
-			exit(EXIT_MACHINE);
+	if (fill_standard_fds() == -1)
+		err(EXIT_MACHINE, "/dev/null");
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);
 }

@@ -50,7 +50,9 @@ struct inputs {
 static int
 put_input(const char *path, const char *text, size_t len)
 {
-	return file_put(path, text, len) == -1 ? -1 : chmod(path, 0644);
+	if (write_file(path, O_TRUNC, text, len) == -1)
+		return -1;
+	return chmod(path, 0644);
 }
 
 /* It permits Lean's three axioms, and what this export's problems assume. */

@@ -1,7 +1,6 @@
 /* reverify: judge a ledger's jobs afresh, and speak only of what changed. */
 
 #include <err.h>
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "proc/signals.h"
@@ -60,12 +59,9 @@ int
 main(int argc, char *argv[])
 {
 	static struct review r;
-	int fd;
 
-	/* No pipe of ours may take the place of a standard descriptor. */
-	while ((fd = open("/dev/null", O_RDONLY)) != -1 && fd <= STDERR_FILENO)
-		continue;
-	close(fd);
+	if (fill_standard_fds() == -1)
+		err(EXIT_MACHINE, "/dev/null");
 	options_parse(&r.opt, argc, argv);
 	signals_hold(SIGNALS_STOP | SIGNALS_CHILD | SIGNALS_UNLESS_IGNORED);
 	store_start(&r.store, r.opt.ledger);

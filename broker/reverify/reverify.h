@@ -222,7 +222,6 @@ int run_settings(struct review *, struct group *, struct buf *);
 int run_toolchain(struct review *, struct group *, bool, struct buf *);
 
 /* save.c */
-int file_put(const char *, const char *, size_t);
 int save_begin(struct review *);
 int save_export(struct review *, const struct exported *, const struct item *);
 void save_end(const struct review *);

@@ -9,25 +9,6 @@
 
 #include "reverify.h"
 
-static int
-put(const char *path, int flags, const char *text, size_t len)
-{
-	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666);
-	int result;
-
-	if (fd == -1)
-		return -1;
-	result = write_all(fd, text, len);
-	return close(fd) == -1 ? -1 : result;
-}
-
-/* Make this the whole of a file. */
-int
-file_put(const char *path, const char *text, size_t len)
-{
-	return put(path, O_TRUNC, text, len);
-}
-
 /* Why the export may not take this name, or NULL. */
 static const char *
 objection(const struct review *r, const char *path)
@@ -50,7 +31,7 @@ save(
 {
 	const char *why = objection(r, path);
 
-	if (why == NULL && put(path, flags, text, len) == 0)
+	if (why == NULL && write_file(path, flags, text, len) == 0)
 		return 0;
 	stop(why == NULL && len > 0 ? EXIT_MACHINE : EXIT_USAGE, "%s: %s", path,
 	    why != NULL ? why : strerror(errno));

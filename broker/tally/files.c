@@ -67,11 +67,10 @@ put_file_name(struct buf *b, const struct plan *p)
 }
 
 static int
-write_file(const char *path, const struct plan *p)
+write_proof(const char *path, const struct plan *p)
 {
 	static struct json_doc doc;
 	static struct buf quoted, text;
-	int fd, result;
 
 	buf_reset(&quoted);
 	plan_put_file(&quoted, p);
@@ -79,10 +78,7 @@ write_file(const char *path, const struct plan *p)
 	json_string(json_parse(&doc, quoted.data, quoted.len, 0), &text);
 	if (text.len > 0 && text.data[text.len - 1] != '\n')
 		buf_putc(&text, '\n');
-	if ((fd = open(path, O_WRONLY | O_CREAT | O_EXCL, 0666)) == -1)
-		return -1;
-	result = write_all(fd, text.data, text.len);
-	return close(fd) == -1 ? -1 : result;
+	return write_file(path, O_EXCL, text.data, text.len);
 }
 
 /* Say which sample the file holds. */
@@ -123,7 +119,7 @@ files_write(struct tally *t, const char *line, size_t len)
 	}
 	buf_printf(&path, "%s/", t->opt.into);
 	put_file_name(&path, &plan);
-	if (write_file(path.data, &plan) == -1) {
+	if (write_proof(path.data, &plan) == -1) {
 		status = errno == EACCES || errno == EROFS ? EXIT_USAGE :
 							     EXIT_MACHINE;
 		warn("%s", path.data);
