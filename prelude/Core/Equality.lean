@@ -52,8 +52,8 @@ def search (engine : Engine) (start : Command.State) (problem : Problem) (env : 
         Eq.subst (motive := p) (by clear h p; (try ext) <;> (try dsimp only) <;> {tactic}) h"
     unless progress.failed do
       let decls := Decl.since (.of problem.env) (.of progress.state.env)
-      let moved := prefixing (evidenceName hole) decls
-      let rename (name : Name) := if lastPart name == "proofgate_equal" then evidenceName hole else moved name
+      let moves := Moves.prefixing (evidenceName hole) decls
+      let rename (name : Name) := if lastPart name == "proofgate_equal" then evidenceName hole else moves.name name
       return decls.map (·.map rename (renameIn rename))
   return #[]
 

@@ -14,6 +14,8 @@ open Lean Elab
 private structure Done where
   /-- What it was. -/
   command : Parsed
+  /-- Its `newText`. -/
+  text : Option (String.Pos.Raw × String)
   /-- Its `maxHeartbeats`, which a job may have capped. -/
   heartbeats : Nat
   /-- The state after it, and its messages. -/
@@ -38,15 +40,20 @@ private initialize recent : IO.Ref (List File) ← IO.mkRef []
 /-- How many files are kept. -/
 private def recentMax : Nat := 4
 
-/-- The text up to a command's end. A linter may look at the blanks and comments after it too. -/
-private def textThrough (command : Parsed) : Option Substring.Raw := do
-  let stop ← if command.thorough then command.stx.getTrailingTailPos? else command.stx.getTailPos?
-  return ⟨command.input.fileMap.source, 0, stop⟩
+/-- Where a command ends. A linter may look at the blanks and comments after it too. -/
+private def endOf (command : Parsed) : Option String.Pos.Raw :=
+  if command.thorough then command.stx.getTrailingTailPos? else command.stx.getTailPos?
+
+/-- A command's end, and as much of the text up to there as the command before it has not covered. -/
+private def newText (previous : Option Parsed) (command : Parsed) : Option (String.Pos.Raw × String) := do
+  let source := command.input.fileMap.source
+  let covered := (previous.filter fun (was : Parsed) => unsafe ptrEq was.input.fileMap.source source).bind endOf
+  let stop ← endOf command
+  return (stop, (covered.getD 0).extract source stop)
 
 /-- Whether a command would do just what one did before, given that all before them did. -/
-private def Done.repeats (done : Done) (command : Parsed) (heartbeats : Nat) : Bool :=
-  done.heartbeats == heartbeats && done.command.thorough == command.thorough &&
-    (textThrough command).isSome && textThrough done.command == textThrough command &&
+private def Done.repeats (done : Done) (command : Parsed) (text : Option (String.Pos.Raw × String)) (heartbeats : Nat) : Bool :=
+  done.heartbeats == heartbeats && done.command.thorough == command.thorough && text.isSome && done.text == text &&
     done.command.start.pos == command.start.pos && done.command.stx.structEq command.stx
 
 /-- Info trees are large, and a report reads only their sorries. -/
@@ -59,18 +66,20 @@ def resuming (header : Command.State) (allErrors : Bool) (prover : Prover) : IO 
   let earlier ← recent.get
   let alike ← IO.mkRef <| earlier.filter fun (file : File) => (unsafe ptrEq file.header header) && file.allErrors == allErrors
   let commands ← IO.mkRef ({} : Std.TreeMap Nat Done)
+  let previous ← IO.mkRef none
   let deferred : IO Bool := do
     let done ← commands.get
     return (← prover.deferred) || done[done.size - 1]?.any (·.deferred)
   let elaborate : Elaborator := fun command state => do
     let number := (← commands.get).size
     let heartbeats := maxHeartbeats.get (scopeOf state).opts
-    alike.modify (·.filter (·.commands[number]?.any (·.repeats command heartbeats)))
+    let text := newText (← previous.swap command) command
+    alike.modify (·.filter (·.commands[number]?.any (·.repeats command text heartbeats)))
     let done ← match (← alike.get).findSome? (·.commands[number]?) with
       | some done => do spare done.micros; pure done
       | none => do
         let ((after, messages), micros) ← timed (prover.elaborate command state)
-        pure { command, heartbeats, result := (trimmed after, messages), deferred := ← deferred, micros }
+        pure { command, text, heartbeats, result := (trimmed after, messages), deferred := ← deferred, micros }
     commands.modify (·.insert number done)
     recent.set (({ header, allErrors, commands := ← commands.get } :: earlier).take recentMax)
     return done.result

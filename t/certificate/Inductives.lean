@@ -5,9 +5,7 @@ import Core.Judge.Shapes
 open Lean Proofgate
 
 /-- `decl` under new names, as the judge would meet it in a certificate. -/
-def asNew (decl : Decl) : Decl :=
-  let rename := prefixing `new #[decl]
-  decl.map rename (renameIn rename)
+def asNew (decl : Decl) : Decl := (Moves.prefixing `new #[decl]).decl decl
 
 def main : IO Unit := do
   let env := KernelEnv.of (← importModules #[{ module := `Lean }] {})

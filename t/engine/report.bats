@@ -83,6 +83,7 @@ theorem cites (n : Nat) : n < n + 2 := half._proof_1 n"
 }
 
 @test "what is assumed, or only bears a target's name, is not proved" {
+	local context=$'theorem l : 1 = 2 := sorry\ntheorem user : 2 = 1 := l.symm\n'
 	run -0 judged open < <(
 		reported private 'private theorem t : True := trivial'
 		reported denial 'theorem t.disproof : True := trivial' | jq -c '.proofgate.goal = "disprove"'
@@ -90,12 +91,15 @@ theorem cites (n : Nat) : n < n + 2 := half._proof_1 n"
 		job assumed $'theorem l : 1 = 2 := sorry\ntheorem t : 2 = 1 := sorry' \
 			$'theorem l : 1 = 2 := sorry\ntheorem t : 2 = 1 := l.symm' |
 			jq -c '.proofgate = {report: true, assume: ["l"]}'
+		job repeated "$context"$'theorem t : True := sorry' "$context"$'theorem t : True := trivial' |
+			jq -c '.proofgate = {report: true, targets: ["t"]}'
 		job unnamed 'example : 1 = 1 := sorry' 'example : 1 = 1 := rfl' | jq -c '.proofgate.report = true'
 	)
 	assert_equal "$(standing private)" '1 t error'
 	assert_equal "$(standing denial)" '1 t.disproof error'
 	assert_equal "$(standing defined)" '1 t.disproof error'
 	assert_equal "$(standing assumed)" '2 t proved'
+	assert_equal "$(standing repeated)" $'1 l sorry\n2 user depends l\n3 t proved'
 	assert_equal "$(standing unnamed)" '1 example proved'
 	assert_equal "$(said unnamed)" ''
 }

@@ -17,8 +17,7 @@ private def withInductives (imports : KernelEnv) (decls : Array Decl) : Option K
 /-- Adds a receipt, with all its names under `root`. -/
 private def add (imports : KernelEnv) (root : Name) (certificate : String) (state : State) : Except String State := do
   let .ok (decls, _) := readCertificate certificate | throw "a receipt cannot be read"
-  let rename := prefixing root decls
-  let decls := decls.map (·.map rename (renameIn rename))
+  let decls := decls.map (Moves.prefixing root decls).decl
   let isTaken (name : Name) := (state.begun.at? name).isSome || (imports.at? name).isSome
   if decls.any (·.names.any isTaken) then throw s!"the prefix {root} is in use"
   let .ok own := decls.foldlM Table.add {} | throw "a receipt declares a name twice"

@@ -179,10 +179,17 @@ partial def renameIn (rename : Name → Name) (e : Expr) : Expr :=
 /-- A name with `root` before it. `++` would treat macro scopes apart. -/
 def under (root name : Name) : Name := name.replacePrefix .anonymous root
 
-/-- Puts `root` before each name that one of `decls` declares, and leaves other names alone. -/
-def prefixing (root : Name) (decls : Array Decl) : Name → Name :=
-  let moved := decls.foldl (init := ({} : Map Name Name)) fun moved decl =>
-    decl.names.foldl (fun moved name => moved.put name (under root name)) moved
-  fun name => (moved.at? name).getD name
+/-- New names for some constants. As a function, it would be worked out again at every call. -/
+abbrev Moves := Map Name Name
+
+/-- Puts `root` before each name that one of `decls` declares. -/
+def Moves.prefixing (root : Name) (decls : Array Decl) : Moves :=
+  decls.foldl (fun moves decl => decl.names.foldl (fun moves name => moves.put name (under root name)) moves) {}
+
+/-- A name after the moves. -/
+def Moves.name (moves : Moves) (name : Name) : Name := (moves.at? name).getD name
+
+/-- A declaration after the moves. -/
+def Moves.decl (moves : Moves) (decl : Decl) : Decl := decl.map moves.name (renameIn moves.name)
 
 end Proofgate

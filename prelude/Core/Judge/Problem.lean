@@ -73,9 +73,9 @@ def keyRoot : Name := `_proofgate.key
 /-- Makes each hole a target, which the statements then depend on, and sets its key aside. -/
 def Problem.hideKeys (problem : Problem) : Problem :=
   let isKey (decl : Decl) := problem.holes.any (·.name == decl.name)
-  let rename := prefixing keyRoot (problem.own.filter isKey)
+  let moves := Moves.prefixing keyRoot (problem.own.filter isKey)
   { problem with
-    own := problem.own.map fun decl => if isKey decl then decl.map rename (renameIn rename) else decl
+    own := problem.own.map fun decl => if isKey decl then moves.decl decl else decl
     targets := problem.holes.map ({ val := ·, isTheorem := false, isUnique := false, isHole := true }) ++ problem.targets
     holes := #[], sought := problem.holes }
 
@@ -106,20 +106,18 @@ def Problem.unshadow (problem : Problem) : Problem :=
   let shadowing := (problem.own ++ problem.targets.map (Decl.assuming ·.val)).filter fun decl =>
     decl.names.any fun name => (problem.base.at? name).isSome
   if shadowing.isEmpty then problem else
-  let rename := prefixing shadowRoot shadowing
-  let move (val : ConstantVal) := { val with name := rename val.name, type := renameIn rename val.type }
+  let moves := Moves.prefixing shadowRoot shadowing
+  let move (val : ConstantVal) := { val with name := moves.name val.name, type := renameIn moves.name val.type }
   { problem with
-    own := problem.own.map (·.map rename (renameIn rename))
+    own := problem.own.map moves.decl
     targets := problem.targets.map fun target => { target with val := move target.val }
     holes := problem.holes.map move
-    assumed := problem.assumed.map rename
+    assumed := problem.assumed.map moves.name
     shadowing }
 
 /-- Makes that move in a certificate. -/
 def Problem.adopt (problem : Problem) (decls : Array Decl) : Array Decl :=
-  if problem.shadowing.isEmpty then decls else
-  let rename := prefixing shadowRoot problem.shadowing
-  decls.map (·.map rename (renameIn rename))
+  if problem.shadowing.isEmpty then decls else decls.map (Moves.prefixing shadowRoot problem.shadowing).decl
 
 /-- The problem as a walk sees it before any proof: its targets are axioms. -/
 def Problem.unproved (problem : Problem) : Except Refusal World := do

@@ -58,8 +58,7 @@ would be different types.
 -/
 def Renamed.of (own : Table) (root : Name) (decls : Array Decl) : Renamed :=
   let decls := decls.filter (!repeats own ·)
-  let rename := prefixing root decls
-  { root, decls := decls.map (·.map (under root) (renameIn rename)) }
+  { root, decls := decls.map (Moves.prefixing root decls).decl }
 
 /-- The name that a constant has after renaming. -/
 def Renamed.name (renamed : Renamed) (name : Name) : Name := under renamed.root name

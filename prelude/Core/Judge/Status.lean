@@ -69,6 +69,8 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
       if problem.task.mayDeny && claims.isEmpty && problem.targets.any (disproofOf · == shown name) then status := .error
       if problem.assumed.contains theirs && !refused then status := .admitted
       else unless status matches .proved do blame theirs
+      -- What the candidate repeats of the problem rests on the problem's copy.
+      if problem.own.any (fun own => own.name == name && own.uses.contains `sorryAx) && !world.allows name then blame name
     found := found.push status
   return found
 
