@@ -91,7 +91,7 @@ theorem cites (n : Nat) : n < n + 2 := half._proof_1 n"
 		job assumed $'theorem l : 1 = 2 := sorry\ntheorem t : 2 = 1 := sorry' \
 			$'theorem l : 1 = 2 := sorry\ntheorem t : 2 = 1 := l.symm' |
 			jq -c '.proofgate = {report: true, assume: ["l"]}'
-		job repeated "$context"$'theorem t : True := sorry' "$context"$'theorem t : True := trivial' |
+		job repeated "${context}theorem t : True := sorry" "${context/sorry/by skip; sorry}theorem t : True := trivial" |
 			jq -c '.proofgate = {report: true, targets: ["t"]}'
 		job unnamed 'example : 1 = 1 := sorry' 'example : 1 = 1 := rfl' | jq -c '.proofgate.report = true'
 	)
