@@ -107,6 +107,15 @@ with proofgate.Verifier(form="continuation") as verifier:
 	printf '#!/bin/sh\necho another-commit /elsewhere\n' \
 		>pg/lib/proofgate/libexec/engine
 	own_toolchain
+
+	# Lean would write the same as it did for make, so it redoes one module.
+	mkdir -p made
+	cp -R "$TOP"/build/engine/{Core,Fast,Spelling} made
+	chmod -R a+rX made
+	cat >>pg/lib/proofgate/prelude/lean.mk <<-END
+		\$(filter-out %/Main.c,\$(MODULES:%=\$(OUT)/%.c)): \\
+		    COMPILE = cp $PWD/made/\$*.c $PWD/made/\$*.olean \$(@D) && :
+	END
 	path=$PWD/pg/bin:$PWD/mine/bin
 	CACHE=$PWD/cache # the build holds its lock for long
 	as_user env PATH="$path" XDG_CACHE_HOME="$CACHE" pg/lib/proofgate/libexec/toolchain \

@@ -166,6 +166,9 @@ def main(seed, count, *runs):
         verdicts = [json.loads(line) for line in done.stdout.splitlines()]
         if len(verdicts) != len(jobs):
             sys.exit(f"broker {options}: {done.stderr}")
+        engine = "portable" if "--portable" in options else "fast"
+        if any(got["pin"]["engine"] != engine for got in verdicts):
+            sys.exit(f"broker {options}: not the {engine} engine")
         for job, want, got in zip(jobs, wanted, verdicts):
             if got["verdict"] != want:
                 wrong += 1
