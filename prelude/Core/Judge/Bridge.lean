@@ -55,9 +55,6 @@ def bridge (renamed : Renamed) (table : Table) (target : Target) : Except Refusa
 /-- The name of the claim that a target is false. -/
 def disproofName : Name := `_proofgate.disproof
 
-/-- What the candidate must call its disproof. -/
-def disproofOf (target : Target) : Name := .str (shown target.val.name) "disproof"
-
 /--
 The negation of a target's whole type, proved by the candidate's `NAME.disproof`
 if it has one. To fail in any universes is to fail, so the candidate chooses them.

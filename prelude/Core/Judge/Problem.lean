@@ -31,6 +31,9 @@ structure Target where
   /-- Whether it must be a program. -/
   isProgram : Bool := false
 
+/-- What the candidate must call its disproof of a target. -/
+def disproofOf (target : Target) : Name := .str (shown target.val.name) "disproof"
+
 /-- An elaborated problem. With no targets, the candidate states its own theorems. -/
 structure Problem where
   /-- The environment that it was elaborated in. -/

@@ -30,6 +30,24 @@ private def repeats (own : Table) (decl : Decl) : Bool :=
   | some original => original.names == decl.names && alike original decl
   | none => false
 
+/-- Adds a name to those `found`, with all that rests on it. -/
+private partial def withUsers (users : Map Name (List Name)) (found : NameSet) (name : Name) : NameSet :=
+  if found.contains name then found else ((users.at? name).getD []).foldl (withUsers users) (found.insert name)
+
+/--
+The problem's declarations that can stand in for a candidate's repeats. One that
+rests on a `sorry` cannot, since the candidate may have proved what the problem left.
+A disproof can, or the problem's own would be taken for the candidate's.
+-/
+def Problem.repeatable (problem : Problem) : Array Decl := Id.run do
+  let mut users : Map Name (List Name) := {}
+  for decl in problem.own do
+    unless problem.assumed.contains decl.name || problem.targets.any (disproofOf · == shown decl.name) do
+      for used in decl.uses do
+        users := users.put used (decl.names ++ (users.at? used).getD [])
+  let unproved := withUsers users {} `sorryAx
+  return problem.own.filter (!unproved.contains ·.name)
+
 /--
 Lean shares the function that it makes for a `match`, so a helper of the
 candidate's can lend its own to a declaration of the problem. Put the problem's

@@ -47,7 +47,10 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
       | .error _ => .assuming target.val
   let denials : Array (Decl × ConstantVal) := if problem.task.mayDeny then problem.targets.filterMap (disproof? renamed) else #[]
   let world := problem.world (denials.foldl (fun table (decl, _) => table.put decl.name decl) table)
-  let names : Array (Option Name) := written.map fun (name, _) => (decls.find? fun (decl : Decl) => toString (shown decl.name) == name).map Decl.name
+  let spelt := decls.foldl (init := ({} : Map String Name)) fun spelt decl =>
+    let text := toString (shown decl.name)
+    spelt.put text ((spelt.at? text).getD decl.name)
+  let names : Array (Option Name) := written.map (spelt.at? ·.1)
   let isWritten (name : Name) := names.any fun own => (own.map (·.isPrefixOf name)).getD false
   for decl in Decl.since problem.imports problem.base ++ problem.own ++ renamed.decls do
     if decl.uses.contains `sorryAx && !world.allows decl.name && !isWritten (renamed.original decl.name) then
@@ -69,8 +72,6 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
       if problem.task.mayDeny && claims.isEmpty && problem.targets.any (disproofOf · == shown name) then status := .error
       if problem.assumed.contains theirs && !refused then status := .admitted
       else unless status matches .proved do blame theirs
-      -- What the candidate repeats of the problem rests on the problem's copy.
-      if problem.own.any (fun own => own.name == name && own.uses.contains `sorryAx) && !world.allows name then blame name
     found := found.push status
   return found
 
