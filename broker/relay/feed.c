@@ -239,6 +239,20 @@ feed_find_next(struct feed *f, int64_t sequence)
 	ask_stream(f, "MSG.GET", K_LEFTOVER);
 }
 
+/* The sequence in that answer, if it is of an item of our run; or 0. */
+int64_t
+feed_found(const struct feed *f, const struct letter *l)
+{
+	const struct json *item = json_get(l->head, "message");
+	char ours[SUBJECT_SIZE];
+
+	snprintf(
+	    ours, sizeof(ours), "%s.%" PRId64, f->subject, f->bus->address);
+	if (!json_streq(json_get(item, "subject"), ours))
+		return 0;
+	return json_number(json_get(item, "seq"), 1, INT64_MAX, 0);
+}
+
 /* Ask how many items the stream holds, for all its consumers. */
 void
 feed_ask_length(struct feed *f)

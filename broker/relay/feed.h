@@ -36,6 +36,7 @@ void feed_count(struct feed *);
 void feed_remove(struct feed *, int64_t);
 void feed_remove_verdict(struct bus *, int64_t);
 void feed_find_next(struct feed *, int64_t);
+int64_t feed_found(const struct feed *, const struct letter *);
 void feed_ask_length(struct feed *);
 int64_t feed_length(const struct letter *);
 void feed_delete(struct feed *);

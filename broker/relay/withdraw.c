@@ -10,7 +10,6 @@ static int64_t
 next_verdict(struct run *r, int64_t after)
 {
 	struct pollfd bell = { r->bus.bell, POLLIN, 0 };
-	const struct json *found;
 	struct letter l;
 	int64_t deadline = now_ms() + BEAT;
 
@@ -18,10 +17,8 @@ next_verdict(struct run *r, int64_t after)
 	while ((r->now = now_ms()) < deadline)
 		if (!bus_take(&r->bus, &l, r->now))
 			poll(&bell, 1, (int)(deadline - r->now));
-		else if (l.kind == K_LEFTOVER) {
-			found = json_get(json_get(l.head, "message"), "seq");
-			return json_number(found, 1, INT64_MAX, 0);
-		}
+		else if (l.kind == K_LEFTOVER)
+			return feed_found(&r->verdicts, &l);
 	return 0;
 }
 
