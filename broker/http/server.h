@@ -7,7 +7,7 @@
 
 #include "options.h"
 
-#define LINGERING_MAX(options) (((options)->max_connections + 1) / 2)
+#define LINGERING_MAX(options) ((options)->max_connections / 2 + 64)
 
 /* server.c */
 int server_run(const struct options *, int, int);

@@ -24,15 +24,18 @@ dial() {
 	assert_regex "$(timeout 60 cat <&"$LINE")" '^HTTP/1.1 413.*--max-body'
 }
 
-@test "many such clients at once all read why" {
+@test "many such clients at once all read why, though few connections are allowed" {
 	local lines=() line
-	for _ in {1..150}; do
+	serve -j1 --max-body 1 --max-connections 40
+	for _ in {1..80}; do
 		dial 'POST /jobs HTTP/1.1\r\nContent-Length: 30000000\r\n\r\n'
 		lines+=("$LINE")
 	done
 	is_healthy
 	for line in "${lines[@]}"; do
 		printf '%s\n' one two three >&"$line"
+	done
+	for line in "${lines[@]}"; do
 		read -r -t 60 _ status _ <&"$line"
 		assert_equal "$status" 413
 	done
