@@ -108,7 +108,7 @@ with proofgate.Verifier(form="continuation") as verifier:
 		>pg/lib/proofgate/libexec/engine
 	own_toolchain
 
-	# Lean would write the same as it did for make, so it redoes one module.
+	# To save time, Lean compiles only Main; the rest is copied from our build.
 	mkdir -p made
 	cp -R "$TOP"/build/engine/{Core,Fast,Spelling} made
 	chmod -R a+rX made
