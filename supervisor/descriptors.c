@@ -19,7 +19,7 @@ descriptors_check(const struct jail *j)
 	const int *keep;
 	int type;
 
-	if (fill_standard_fds() == -1)
+	if (fill_standard_fds(O_RDWR) == -1)
 		fail("open /dev/null");
 	for (keep = j->keep; *keep != -1; keep++) {
 		if (fcntl(*keep, F_GETFD) == -1)

@@ -44,7 +44,7 @@ clean_slate(const struct config *c)
 		err(EXIT_MACHINE, "standard output");
 	if (reads && fcntl(STDIN_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard input");
-	if (fill_standard_fds() == -1)
+	if (fill_standard_fds(O_RDWR) == -1)
 		err(EXIT_MACHINE, "/dev/null");
 	closefrom(STDERR_FILENO + 1);
 	signal(SIGCHLD, SIG_DFL);

@@ -14,7 +14,7 @@ clean_slate(void)
 {
 	if (fcntl(STDOUT_FILENO, F_GETFD) == -1)
 		err(EXIT_MACHINE, "standard output");
-	if (fill_standard_fds() == -1)
+	if (fill_standard_fds(O_RDWR) == -1)
 		err(EXIT_MACHINE, "/dev/null");
 	signal(SIGCHLD, SIG_DFL);
 	signal(SIGPIPE, SIG_IGN);

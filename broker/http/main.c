@@ -19,6 +19,7 @@
 #include <sys/resource.h>
 
 #include <err.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -35,7 +36,7 @@
 static void
 clean_slate(void)
 {
-	if (fill_standard_fds() == -1)
+	if (fill_standard_fds(O_RDWR) == -1)
 		err(EXIT_MACHINE, "/dev/null");
 	closefrom(STDERR_FILENO + 1);
 	signal(SIGCHLD, SIG_DFL);

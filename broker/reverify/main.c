@@ -1,6 +1,7 @@
 /* reverify: judge a ledger's jobs afresh, and speak only of what changed. */
 
 #include <err.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include "proc/signals.h"
@@ -60,7 +61,8 @@ main(int argc, char *argv[])
 {
 	static struct review r;
 
-	if (fill_standard_fds() == -1)
+	/* A report to a closed output must fail, or it would count as read. */
+	if (fill_standard_fds(O_RDONLY) == -1)
 		err(EXIT_MACHINE, "/dev/null");
 	options_parse(&r.opt, argc, argv);
 	signals_hold(SIGNALS_STOP | SIGNALS_CHILD | SIGNALS_UNLESS_IGNORED);

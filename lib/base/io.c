@@ -148,20 +148,21 @@ write_file(const char *path, int flags, const void *data, size_t len)
 {
 	int fd, result;
 
-	if ((fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | flags, 0666)) == -1)
+	flags |= O_WRONLY | O_CREAT | O_CLOEXEC;
+	if ((fd = open(path, flags, 0666)) == -1)
 		return -1;
 	result = write_all(fd, data, len);
 	return close(fd) == -1 ? -1 : result;
 }
 
-/* Put /dev/null at any of 0, 1 and 2 that is closed, lest a file get there. */
+/* Open /dev/null at any of 0, 1 and 2 that is closed, lest a file get there. */
 int
-fill_standard_fds(void)
+fill_standard_fds(int flags)
 {
 	int fd;
 
 	for (fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) == -1 && open("/dev/null", O_RDWR) != fd)
+		if (fcntl(fd, F_GETFD) == -1 && open("/dev/null", flags) != fd)
 			return -1;
 	return 0;
 }

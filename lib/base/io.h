@@ -38,7 +38,7 @@ bool line_is_blank(const char *, size_t);
 int write_all(int, const void *, size_t);
 int read_file(const char *, size_t, struct buf *);
 int write_file(const char *, int, const void *, size_t);
-int fill_standard_fds(void);
+int fill_standard_fds(int);
 int set_nonblock(int);
 int64_t now_ms(void);
 

@@ -210,6 +210,7 @@ wordy() {
 	scripted a error | judge -l db >/dev/null
 	was a accept
 	run -111 bash -c "reverify --engine '$STAGE/t/scripted' db >/dev/full"
+	run -111 bash -c "reverify --engine '$STAGE/t/scripted' db >&-"
 	run -1 again
 }
 
