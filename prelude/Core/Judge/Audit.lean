@@ -56,15 +56,16 @@ def openCase (lacks : Shapes.Lacks) (problem : Problem) (case : Case) : Except R
   -- An assumption that the certificate only admits is the problem's own.
   let isAssumed (decl : Decl) := problem.assumed.contains decl.name &&
     (decl.kernel matches .axiomDecl _ || decl.uses.contains `sorryAx)
+  let offered := (problem.adopt decls).filter (!isAssumed ·)
+  if problem.namesKey offered then refuse "answer_mismatch" "the proof refers to the expected answer"
   let repeatable := problem.repeatable
-  let adopted := withOwnMatchers repeatable ((problem.adopt decls).filter (!isAssumed ·))
+  let adopted := withOwnMatchers repeatable offered
   let fillings := if problem.inline.isEmpty then #[] else problem.targets.foldl (init := #[]) fun found target =>
     match adopted.find? (·.name == target.val.name) >>= (·.signature?) with
     | some theirs => found ++ Inline.fillings problem.inline [] target.val.type theirs.type
     | none => found
   if fillings.any (·.uses.contains Inline.stray) then
     refuse "answer_mismatch" "an answer uses a variable that the expected answer does not"
-  if problem.namesKey adopted then refuse "answer_mismatch" "the proof refers to the expected answer"
   let own ← (problem.own ++ case.evidence).foldlM Table.add {}
   let renamed := Renamed.of (← repeatable.foldlM Table.add {}) (.str `_proofgate.candidate case.nonce) (adopted ++ fillings)
   return (decls, renamed, ← renamed.decls.foldlM Table.add own)

@@ -20,8 +20,18 @@ structure Refusal where
   unequal : Option (Name × KernelEnv) := none
   deriving Inhabited
 
-/-- A name as it is written, though it be private. -/
-def shown (name : Name) : Name := (privateToUserName? name).getD name
+/-- The namespace to which a `module`'s names move if hidden imports have them too. -/
+def shadowRoot : Name := `_proofgate.problem
+
+/-- A name as it is written, though it be private or have moved there. -/
+def shown (name : Name) : Name :=
+  let name := name.replacePrefix shadowRoot .anonymous
+  (privateToUserName? name).getD name
+
+/-- Whether a name is one that Lean gives to the function that it makes for a `match`. -/
+def isMatcherName : Name → Bool
+  | .str _ part => part.startsWith "match_" && ((part.splitOn "_").drop 1).all (·.all Char.isDigit)
+  | _ => false
 
 /-- Refuses for one reason. -/
 def refuse [MonadExcept Refusal m] (reason detail : String) : m α :=
@@ -151,6 +161,16 @@ def since (before after : KernelEnv) : Array Decl :=
     if decl.name == info.name && !decl.isCode then some decl else none
 
 end Decl
+
+/-- Adds a name to those `found`, with all that its `users` lead to. -/
+private partial def withUsers (users : Map Name (List Name)) (found : NameSet) (name : Name) : NameSet :=
+  if found.contains name then found else ((users.at? name).getD []).foldl (withUsers users) (found.insert name)
+
+/-- The `roots`, and the names of all `decls` that rest on one. -/
+def restingOn (decls : Array Decl) (roots : Array Name) : NameSet :=
+  let users := decls.foldl (init := ({} : Map Name (List Name))) fun users decl =>
+    decl.uses.foldl (fun users used => users.put used (decl.names ++ (users.at? used).getD [])) users
+  roots.foldl (withUsers users) {}
 
 /-- A way to have the kernel check a declaration within limits, and add it. -/
 abbrev Checker := KernelEnv → Nat × Nat → Decl → IO (Option KernelEnv)

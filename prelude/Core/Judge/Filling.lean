@@ -42,9 +42,11 @@ private def hasCode (env : Environment) (info : ConstantInfo) : Bool :=
 
 /--
 Notes each axiom that running `e` would need; types and proofs do not run.
-What Lean compiled for the problem or a library is a program, whatever it is defined as.
+What Lean compiled for the problem or a library is a program, whatever it is defined as,
+unless it is among those `stubbed`: their code was made for a `sorry` that is now filled.
 -/
-private partial def scanAxioms (problem : Problem) (env : KernelEnv) (e : Expr) : ScanM Unit := once e fun _ => do
+private partial def scanAxioms (problem : Problem) (env : KernelEnv) (stubbed : NameSet) (e : Expr) :
+    ScanM Unit := once e fun _ => do
   let (head, args) := Shapes.spine e
   let mut parts := args
   match head with
@@ -52,25 +54,25 @@ private partial def scanAxioms (problem : Problem) (env : KernelEnv) (e : Expr) 
     let some info := env.at? name | return
     if givesType env info || givesProof env info then return
     if info matches .axiomInfo _ && !(name == `Classical.choice && levels matches [.zero]) then note name
-    unless hasCode problem.env info && !problem.targets.any (·.val.name == name) do parts := valueOf info ++ parts
+    unless hasCode problem.env info && !stubbed.contains name do parts := valueOf info ++ parts
   | .lam _ _ body _ | .proj _ _ body => parts := body :: parts
   | .letE _ _ value body _ => parts := value :: body :: parts
   | _ => pure ()
-  for part in parts do scanAxioms problem env part
+  for part in parts do scanAxioms problem env stubbed part
 
 /-- An axiom from which the definition `name` takes data, in place of computing it. -/
 def oracle? (problem : Problem) (env : KernelEnv) (name : Name) : Option Name :=
-  (scanAxioms problem env (.const name []) ({}, #[])).2.2[0]?
+  let stubbed := restingOn problem.own ((problem.targets.filter (!·.isTheorem)).map (·.val.name))
+  (scanAxioms problem env stubbed (.const name []) ({}, #[])).2.2[0]?
 
 /--
 Notes the constants in `e`, less those of its proofs, and with each `helper` unfolded.
-In a numeral, types and instances do not count.
+In a numeral, types and instances do not count. They do in what a numeral is applied to.
 -/
 private partial def scanWords (problem : Problem) (env : KernelEnv) (helper : Name → Bool) (inNumeral : Bool)
     (e : Expr) : ScanM Unit := once (if inNumeral then .proj .anonymous 0 e else e) fun _ => do
   let (head, args) := Shapes.spine e
   let mut parts := args
-  let mut inNumeral := inNumeral
   match head with
   | .const name _ =>
     let some info := env.at? name | return
@@ -78,7 +80,10 @@ private partial def scanWords (problem : Problem) (env : KernelEnv) (helper : Na
       | .defnInfo _, .const result _ => isClass problem.env result
       | _, _ => false
     if givesProof env info then return
-    if name == `OfNat.ofNat || name == `OfScientific.ofScientific then inNumeral := true
+    if name == `OfNat.ofNat || name == `OfScientific.ofScientific then
+      let arity := if name == `OfNat.ofNat then 3 else 5
+      for part in args.take arity do scanWords problem env helper true part
+      parts := args.drop arity
     else if helper name && info matches .defnInfo _ then parts := valueOf info ++ parts
     else unless inNumeral && (isInstance || givesType env info || (`Bool).isPrefixOf name && info matches .ctorInfo _) do
       note name
@@ -96,7 +101,7 @@ private partial def bodyOf : Expr → Expr
 /-- Whether the definition `filling` uses no constant that `key` does not. -/
 def keepsToKey (problem : Problem) (env : KernelEnv) (candidateRoot filling key : Name) : Bool :=
   let helper (name : Name) :=
-    candidateRoot.isPrefixOf name || keyRoot.isPrefixOf name || (lastPart name).startsWith "match_"
+    candidateRoot.isPrefixOf name || keyRoot.isPrefixOf name || isMatcherName name
   let words (name : Name) : Array Name :=
     (((env.at? name).map valueOf).getD []).foldl (init := #[]) fun _ value =>
       (scanWords problem env helper false (bodyOf value) ({}, #[])).2.2

@@ -83,15 +83,22 @@ def Problem.hideKeys (problem : Problem) : Problem :=
     holes := #[], sought := problem.holes }
 
 /--
-Whether a certificate uses, and does not declare, a hidden key or a part that Lean
-split off one. Ask this after all that drops declarations from the certificate.
+Whether a name is that of a hidden key, or of a part that Lean split off one. A
+key in a signature has its matchers beside it, in the namespace of the target.
 -/
+def Problem.hides (problem : Problem) (name : Name) : Bool :=
+  let isBeside (hole : Name) := match shown hole, shown name with
+    | .str ours _, .str theirs _ => ours == theirs
+    | _, _ => false
+  let owns (hole : ConstantVal) := (shown hole.name).isPrefixOf (shown name) ||
+    isMatcherName name && isBeside hole.name && problem.inline.any (·.name == hole.name)
+  keyRoot.isPrefixOf name || problem.sought.any owns && !problem.assumed.contains name &&
+    problem.own.any fun decl => decl.name == name && decl.signature?.isSome
+
+/-- Whether a certificate uses such a name and does not declare it. -/
 def Problem.namesKey (problem : Problem) (decls : Array Decl) : Bool :=
-  let isShared (name : Name) := (lastPart name).startsWith "match_" || problem.assumed.contains name
-  let isHidden (name : Name) := keyRoot.isPrefixOf name ||
-    problem.sought.any (·.name.isPrefixOf name) && problem.own.any (·.names.contains name) && !isShared name
   !problem.sought.isEmpty && decls.any fun decl =>
-    decl.uses.any fun name => isHidden name && !decls.any (·.names.contains name)
+    decl.uses.any fun name => problem.hides name && !decls.any (·.names.contains name)
 
 /-- Whether all values of a type are equal: it is a proposition, or it decides one. -/
 def hasOneValue (env : KernelEnv) (val : ConstantVal) : Bool :=
@@ -100,9 +107,6 @@ def hasOneValue (env : KernelEnv) (val : ConstantVal) : Bool :=
     match Shapes.resultHead env val.type with
     | .const name _ => name == `Decidable
     | _ => false
-
-/-- The namespace to which a problem's `shadowing` declarations move. -/
-def shadowRoot : Name := `_proofgate.problem
 
 /-- Moves the problem's names out of the way of hidden imports. Certificates get the same move. -/
 def Problem.unshadow (problem : Problem) : Problem :=

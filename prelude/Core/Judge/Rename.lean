@@ -30,23 +30,20 @@ private def repeats (own : Table) (decl : Decl) : Bool :=
   | some original => original.names == decl.names && alike original decl
   | none => false
 
-/-- Adds a name to those `found`, with all that rests on it. -/
-private partial def withUsers (users : Map Name (List Name)) (found : NameSet) (name : Name) : NameSet :=
-  if found.contains name then found else ((users.at? name).getD []).foldl (withUsers users) (found.insert name)
-
 /--
-The problem's declarations that can stand in for a candidate's repeats. One that
-rests on a `sorry` cannot, since the candidate may have proved what the problem left.
-A disproof can, or the problem's own would be taken for the candidate's.
+The problem's declarations that can stand in for a candidate's repeats. Two kinds cannot.
+
+* What rests on a `sorry`, since the candidate may have proved what the problem left.
+  But a disproof must, or the problem's own would be taken for the candidate's.
+* What is hidden, since a part of a key can be repeated without the parts that it
+  uses. But a matcher holds no value, and only one that is alike is replaced.
 -/
-def Problem.repeatable (problem : Problem) : Array Decl := Id.run do
-  let mut users : Map Name (List Name) := {}
-  for decl in problem.own do
-    unless problem.assumed.contains decl.name || problem.targets.any (disproofOf · == shown decl.name) do
-      for used in decl.uses do
-        users := users.put used (decl.names ++ (users.at? used).getD [])
-  let unproved := withUsers users {} `sorryAx
-  return problem.own.filter (!unproved.contains ·.name)
+def Problem.repeatable (problem : Problem) : Array Decl :=
+  let isGranted (decl : Decl) :=
+    problem.assumed.contains decl.name || problem.targets.any (disproofOf · == shown decl.name)
+  let unproved := restingOn (problem.own.filter (!isGranted ·)) #[`sorryAx]
+  problem.own.filter fun decl => !unproved.contains decl.name &&
+    (!problem.hides decl.name || isMatcherName decl.name && !keyRoot.isPrefixOf decl.name)
 
 /--
 Lean shares the function that it makes for a `match`, so a helper of the
@@ -54,7 +51,7 @@ candidate's can lend its own to a declaration of the problem. Put the problem's
 back, or that declaration would be no repeat.
 -/
 def withOwnMatchers (own decls : Array Decl) : Array Decl :=
-  let isMatcher (decl : Decl) := (lastPart decl.name).startsWith "match_"
+  let isMatcher (decl : Decl) := isMatcherName decl.name && decl.kernel matches .defnDecl _
   let matchers := own.filter isMatcher
   let lent := (decls.filter isMatcher).filterMap fun decl =>
     (matchers.find? (alike decl)).map fun original => (decl.name, original.name)

@@ -47,7 +47,7 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
       | .error _ => .assuming target.val
   let denials : Array (Decl × ConstantVal) := if problem.task.mayDeny then problem.targets.filterMap (disproof? renamed) else #[]
   let world := problem.world (denials.foldl (fun table (decl, _) => table.put decl.name decl) table)
-  let spelt := decls.foldl (init := ({} : Map String Name)) fun spelt decl =>
+  let spelt := (problem.adopt decls).foldl (init := ({} : Map String Name)) fun spelt decl =>
     let text := toString (shown decl.name)
     spelt.put text ((spelt.at? text).getD decl.name)
   let names : Array (Option Name) := written.map (spelt.at? ·.1)
