@@ -104,6 +104,14 @@ theorem cites (n : Nat) : n < n + 2 := half._proof_1 n"
 	assert_equal "$(said unnamed)" ''
 }
 
+@test "a lemma cannot take the status of another whose name is shown alike" {
+	run -0 judged open < <(reported alike "$(
+		printf 'theorem _proofgate.problem.l%d : True := trivial\n' {1..8}
+		printf 'theorem l%d : False := sorry\n' {1..8}
+	)")
+	assert_equal "$(standing alike | awk '$2 ~ /^l/ { print $3 }' | uniq -c | xargs)" '8 error'
+}
+
 @test "a report changes no verdict" {
 	local policy cases=$BATS_TEST_TMPDIR/cases
 	jq -c 'select(.kind != "resource" and input_line_number % 4 == 0 and (tostring | contains("import") | not))' \

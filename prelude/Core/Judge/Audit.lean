@@ -57,6 +57,8 @@ def openCase (lacks : Shapes.Lacks) (problem : Problem) (case : Case) : Except R
   let isAssumed (decl : Decl) := problem.assumed.contains decl.name &&
     (decl.kernel matches .axiomDecl _ || decl.uses.contains `sorryAx)
   let offered := (problem.adopt decls).filter (!isAssumed ·)
+  -- What is dropped below is found by its name, so no two may have one.
+  let _ ← offered.foldlM Table.add {}
   if problem.namesKey offered then refuse "answer_mismatch" "the proof refers to the expected answer"
   let repeatable := problem.repeatable
   let adopted := withOwnMatchers repeatable offered

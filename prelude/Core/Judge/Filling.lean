@@ -42,8 +42,8 @@ private def hasCode (env : Environment) (info : ConstantInfo) : Bool :=
 
 /--
 Notes each axiom that running `e` would need; types and proofs do not run.
-What Lean compiled for the problem or a library is a program, whatever it is defined as,
-unless it is among those `stubbed`: their code was made for a `sorry` that is now filled.
+What Lean compiled for the problem or a library is a program, whatever it is defined as.
+But it may call those that are `stubbed`: the holes, and all that rests on them.
 -/
 private partial def scanAxioms (problem : Problem) (env : KernelEnv) (stubbed : NameSet) (e : Expr) :
     ScanM Unit := once e fun _ => do
@@ -54,7 +54,10 @@ private partial def scanAxioms (problem : Problem) (env : KernelEnv) (stubbed : 
     let some info := env.at? name | return
     if givesType env info || givesProof env info then return
     if info matches .axiomInfo _ && !(name == `Classical.choice && levels matches [.zero]) then note name
-    unless hasCode problem.env info && !stubbed.contains name do parts := valueOf info ++ parts
+    if !hasCode problem.env info || problem.targets.any (·.val.name == name) then parts := valueOf info ++ parts
+    else if stubbed.contains name then
+      for value in valueOf info do
+        parts := (value.getUsedConstants.filter stubbed.contains).toList.map (.const · []) ++ parts
   | .lam _ _ body _ | .proj _ _ body => parts := body :: parts
   | .letE _ _ value body _ => parts := value :: body :: parts
   | _ => pure ()
@@ -101,7 +104,7 @@ private partial def bodyOf : Expr → Expr
 /-- Whether the definition `filling` uses no constant that `key` does not. -/
 def keepsToKey (problem : Problem) (env : KernelEnv) (candidateRoot filling key : Name) : Bool :=
   let helper (name : Name) :=
-    candidateRoot.isPrefixOf name || keyRoot.isPrefixOf name || isMatcherName name
+    candidateRoot.isPrefixOf name || problem.hides name || isMatcherName name
   let words (name : Name) : Array Name :=
     (((env.at? name).map valueOf).getD []).foldl (init := #[]) fun _ value =>
       (scanWords problem env helper false (bodyOf value) ({}, #[])).2.2

@@ -152,7 +152,8 @@ private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Fai
   let mut number := 0
   for piece in pieces do
     let before := progress.state
-    if (piece.role == .hole || piece.hasAnswers) && problem.task.holes != .free then keyed := keyed.push piece
+    let hasKey := (piece.role == .hole || piece.hasAnswers) && problem.task.holes != .free
+    if hasKey then keyed := keyed.push piece
     progress ← Progress.run
       { state := modifyOptions before (·.setBool `warn.sorry false)
         examples := progress.examples, exited := progress.exited }
@@ -165,6 +166,9 @@ private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Fai
         | fail "a target of the problem declares no theorem or definition" number none
       let target := { target with isProgram := piece.isProgram }
       problem := if piece.role == .hole then problem.addHole target else problem.addTarget target piece.hasAnswers
+      if hasKey && problem.task.holes == .find then
+        let added := (Decl.since (.of before.env) (.of progress.state.env)).map (·.name)
+        problem := { problem with keyParts := problem.keyParts ++ added.filter (· != target.val.name) }
       let written := progress.commands ++ (scopeOf before).varDecls.map (·.raw)
       problem := { problem with autoBound := union problem.autoBound (autoBoundIn written target.val.type) }
       places := places.push (target.val.name, number)

@@ -52,6 +52,8 @@ structure Problem where
   holes : Array ConstantVal := #[]
   /-- The holes, among `targets`, whose keys are among `own` under `keyRoot`. -/
   sought : Array ConstantVal := #[]
+  /-- What else the commands with those keys declare, such as the function of a `let rec`. -/
+  keyParts : Array Name := #[]
   /-- The holes of any kind that stand in signatures. -/
   inline : Array ConstantVal := #[]
   /-- What the job asks. -/
@@ -82,20 +84,14 @@ def Problem.hideKeys (problem : Problem) : Problem :=
     targets := problem.holes.map ({ val := ·, isTheorem := false, isUnique := false, isHole := true }) ++ problem.targets
     holes := #[], sought := problem.holes }
 
-/--
-Whether a name is that of a hidden key, or of a part that Lean split off one. A
-key in a signature has its matchers beside it, in the namespace of the target.
--/
+/-- Whether a name is that of a key that a candidate must find, or of a part of one. -/
 def Problem.hides (problem : Problem) (name : Name) : Bool :=
-  let isBeside (hole : Name) := match shown hole, shown name with
-    | .str ours _, .str theirs _ => ours == theirs
-    | _, _ => false
-  let owns (hole : ConstantVal) := (shown hole.name).isPrefixOf (shown name) ||
-    isMatcherName name && isBeside hole.name && problem.inline.any (·.name == hole.name)
-  keyRoot.isPrefixOf name || problem.sought.any owns && !problem.assumed.contains name &&
-    problem.own.any fun decl => decl.name == name && decl.signature?.isSome
+  keyRoot.isPrefixOf name || problem.keyParts.contains name
 
-/-- Whether a certificate uses such a name and does not declare it. -/
+/--
+Whether a certificate uses such a name and does not declare it. If it does declare
+it, the name must never come to mean the problem's; see `repeatable`.
+-/
 def Problem.namesKey (problem : Problem) (decls : Array Decl) : Bool :=
   !problem.sought.isEmpty && decls.any fun decl =>
     decl.uses.any fun name => problem.hides name && !decls.any (·.names.contains name)
@@ -119,6 +115,7 @@ def Problem.unshadow (problem : Problem) : Problem :=
     own := problem.own.map moves.decl
     targets := problem.targets.map fun target => { target with val := move target.val }
     holes := problem.holes.map move
+    keyParts := problem.keyParts.map moves.name
     assumed := problem.assumed.map moves.name
     shadowing }
 

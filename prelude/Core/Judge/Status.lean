@@ -47,10 +47,11 @@ def statuses (lacks : Shapes.Lacks) (problem : Problem) (case : Case) (written :
       | .error _ => .assuming target.val
   let denials : Array (Decl × ConstantVal) := if problem.task.mayDeny then problem.targets.filterMap (disproof? renamed) else #[]
   let world := problem.world (denials.foldl (fun table (decl, _) => table.put decl.name decl) table)
-  let spelt := (problem.adopt decls).foldl (init := ({} : Map String Name)) fun spelt decl =>
+  -- A text that two names share stands for neither.
+  let spelt := (problem.adopt decls).foldl (init := ({} : Map String (Option Name))) fun spelt decl =>
     let text := toString (shown decl.name)
-    spelt.put text ((spelt.at? text).getD decl.name)
-  let names : Array (Option Name) := written.map (spelt.at? ·.1)
+    spelt.put text (if (spelt.at? text).isSome then none else some decl.name)
+  let names : Array (Option Name) := written.map fun (text, _) => (spelt.at? text).getD none
   let isWritten (name : Name) := names.any fun own => (own.map (·.isPrefixOf name)).getD false
   for decl in Decl.since problem.imports problem.base ++ problem.own ++ renamed.decls do
     if decl.uses.contains `sorryAx && !world.allows decl.name && !isWritten (renamed.original decl.name) then
