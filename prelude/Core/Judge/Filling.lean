@@ -22,8 +22,9 @@ private def valueOf : ConstantInfo → List Expr
   | .defnInfo val | .opaqueInfo val => [val.value]
   | _ => []
 
-/-- Runs `scan` unless `e` has been looked at. -/
-private def once (e : Expr) (scan : Unit → ScanM Unit) : ScanM Unit := do
+/-- Runs `scan` unless `e` has been looked at in the same `mode`. -/
+private def once (mode : Bool) (e : Expr) (scan : Unit → ScanM Unit) : ScanM Unit := do
+  let e := if mode then Expr.proj .anonymous 0 e else e
   if ((← get).1.at? e).isSome then return
   modify fun (seen, found) => (seen.put e (), found)
   scan ()
@@ -43,37 +44,37 @@ private def hasCode (env : Environment) (info : ConstantInfo) : Bool :=
 /--
 Notes each axiom that running `e` would need; types and proofs do not run.
 What Lean compiled for the problem or a library is a program, whatever it is defined as.
-But it may call those that are `stubbed`: the holes, and all that rests on them.
+But it may call the candidate's holes, so `inCode` follows the constants that are
+`stubbed`: the holes, and all that rests on them.
 -/
-private partial def scanAxioms (problem : Problem) (env : KernelEnv) (stubbed : NameSet) (e : Expr) :
-    ScanM Unit := once e fun _ => do
+private partial def scanAxioms (problem : Problem) (env : KernelEnv) (stubbed : NameSet) (inCode : Bool) (e : Expr) :
+    ScanM Unit := once inCode e fun _ => do
   let (head, args) := Shapes.spine e
   let mut parts := args
   match head with
   | .const name levels =>
     let some info := env.at? name | return
     if givesType env info || givesProof env info then return
-    if info matches .axiomInfo _ && !(name == `Classical.choice && levels matches [.zero]) then note name
-    if !hasCode problem.env info || problem.targets.any (·.val.name == name) then parts := valueOf info ++ parts
-    else if stubbed.contains name then
-      for value in valueOf info do
-        parts := (value.getUsedConstants.filter stubbed.contains).toList.map (.const · []) ++ parts
+    if !inCode && info matches .axiomInfo _ && !(name == `Classical.choice && levels matches [.zero]) then note name
+    let isCode := (inCode || hasCode problem.env info) && !problem.targets.any (·.val.name == name)
+    if !isCode || stubbed.contains name then
+      for value in valueOf info do scanAxioms problem env stubbed isCode value
   | .lam _ _ body _ | .proj _ _ body => parts := body :: parts
   | .letE _ _ value body _ => parts := value :: body :: parts
   | _ => pure ()
-  for part in parts do scanAxioms problem env stubbed part
+  for part in parts do scanAxioms problem env stubbed inCode part
 
 /-- An axiom from which the definition `name` takes data, in place of computing it. -/
 def oracle? (problem : Problem) (env : KernelEnv) (name : Name) : Option Name :=
   let stubbed := restingOn problem.own ((problem.targets.filter (!·.isTheorem)).map (·.val.name))
-  (scanAxioms problem env stubbed (.const name []) ({}, #[])).2.2[0]?
+  (scanAxioms problem env stubbed false (.const name []) ({}, #[])).2.2[0]?
 
 /--
 Notes the constants in `e`, less those of its proofs, and with each `helper` unfolded.
 In a numeral, types and instances do not count. They do in what a numeral is applied to.
 -/
 private partial def scanWords (problem : Problem) (env : KernelEnv) (helper : Name → Bool) (inNumeral : Bool)
-    (e : Expr) : ScanM Unit := once (if inNumeral then .proj .anonymous 0 e else e) fun _ => do
+    (e : Expr) : ScanM Unit := once inNumeral e fun _ => do
   let (head, args) := Shapes.spine e
   let mut parts := args
   match head with

@@ -167,8 +167,10 @@ private def poseAsGiven (setting : Setting) (pieces : Array Piece) : ExceptT Fai
       let target := { target with isProgram := piece.isProgram }
       problem := if piece.role == .hole then problem.addHole target else problem.addTarget target piece.hasAnswers
       if hasKey && problem.task.holes == .find then
-        let added := (Decl.since (.of before.env) (.of progress.state.env)).map (·.name)
-        problem := { problem with keyParts := problem.keyParts ++ added.filter (· != target.val.name) }
+        let parts := (Decl.since (.of before.env) (.of progress.state.env)).filter (·.name != target.val.name)
+        if parts.any fun part => part.uses.contains Inline.marker && !(part.kernel matches .thmDecl _) then
+          fail "holes=find: an answer(…) cannot stand in a `let rec`; give it a definition of its own" number none
+        problem := { problem with keyParts := problem.keyParts ++ parts.map (·.name) }
       let written := progress.commands ++ (scopeOf before).varDecls.map (·.raw)
       problem := { problem with autoBound := union problem.autoBound (autoBoundIn written target.val.type) }
       places := places.push (target.val.name, number)
