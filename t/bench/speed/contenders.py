@@ -87,7 +87,9 @@ class Pool:
         self.env = dict(os.environ, LEAN_SYSROOT=str(LEAN),
                         LD_PRELOAD=allocator())
         if project:
-            self.env["LEAN_PATH"] = f"{project}/.lake/build/lib/lean"
+            self.env["LEAN_PATH"] = subprocess.check_output(
+                [LEAN / "bin/lake", "env", "printenv", "LEAN_PATH"],
+                cwd=project, text=True).strip()
         self.jobs, self.answers = queue.Queue(), queue.Queue()
         self.processes = {}
         self.threads = [
