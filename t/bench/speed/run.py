@@ -137,11 +137,11 @@ def failing(_):
 
 
 def tactic(jobs):
-    title("Aesop on every eighth statement")
+    title("Aesop on each statement")
     project = os.environ["AESOP"]
     subprocess.run([TOP / "build/bin/broker", "--prepare", "-C", project],
                    stdout=subprocess.DEVNULL, check=True)
-    race(workloads.by_aesop(jobs[::8]), WORKERS, project=project)
+    race(workloads.by_aesop(jobs), WORKERS, project=project)
 
 
 def compare_goals(ours, theirs):
