@@ -90,7 +90,7 @@ problem_fill(const struct problem *p, const struct lean *s,
 {
 	uint32_t i, left = c->answers;
 
-	for (i = c->signature; left > 0 && i < c->end; i++) {
+	for (i = c->signature; left > 0 && s->tokens[i].at < to; i++) {
 		if (!token_is_open_answer(s, i))
 			continue;
 		buf_add(out, s->text + from, s->tokens[i].at - from);

@@ -42,8 +42,8 @@ is_proof_sketch(const struct lean *s, const struct command *c)
 }
 
 /*
- * Count the "answer(sorry)" before a theorem's body.  Returns the first other
- * "sorry" there, or NONE.
+ * Count the "answer(sorry)" in a theorem's signature.  Returns the first other
+ * "sorry" before its body, or NONE.
  */
 static uint32_t
 count_answers(const struct lean *s, struct command *c)
@@ -51,7 +51,8 @@ count_answers(const struct lean *s, struct command *c)
 	uint32_t end = c->body != NONE ? c->body : c->end, i;
 
 	for (i = c->first; (i = find_word(s, W_SORRY, i, end)) != NONE; i++) {
-		if (!command_is_theorem(c) || !token_is_open_answer(s, i))
+		if (i < c->signature || !command_is_theorem(c) ||
+		    !token_is_open_answer(s, i))
 			break;
 		c->answers++;
 	}

@@ -228,6 +228,7 @@ ASKS='theorem t : t_solution = 2 * 21'
 	local at target=$PROBLEM
 	for at in '3:15 theorem u : id sorry = 1 := sorry' '3:21 def f : Fin 2 := ⟨1, sorry⟩' \
 		'3:0 theorem u : answer(sorry) = 1 := sorry' \
+		'3:21 variable (h : answer(sorry)) in theorem u : p := id answer(sorry)' \
 		'3:0 abbrev u_solution : Nat := sorry' '3:23 mutual theorem u : p :=sorry end' '3:2   /- open'; do
 		problem $'open Nat\n\n'"${at#* }"$'\n'"$target"
 		expect "${at%% *}" "$GOOD"

@@ -167,6 +167,14 @@ abbrev s : Nat := sorry\n--\n\ntheorem t : True :=\nby sorry -- Here.\n' '' igno
 	check strict '[has("plan"), .plan.refusal.reasons]' -o report=true
 }
 
+@test "an answer(sorry) before a theorem's signature is no hole" {
+	problem 'variable (h : answer(sorry)) in theorem t : p := id answer(sorry)' 7
+	expect unsupported_statement x
+	problem 'variable (h : answer(sorry)) in theorem t : answer(sorry) := sorry'
+	expect unsupported_statement x
+	check open '.reasons[0]' -o holes=free
+}
+
 @test "a problem that cannot be posed names its line and the option that would help" {
 	problem $'\ndef f : Nat := sorry\n'"$T" && expect '2 holes=free' x
 	problem $'\ndef f : Nat := sorry\n-- Find it.\n'"$T" && expect '2 holes=free' x
