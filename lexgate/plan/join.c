@@ -67,7 +67,7 @@ classify(const struct problem *p, const struct lean *s)
 	enum phrase phrase;
 	uint32_t word;
 
-	if (s->ntokens == 0)
+	if (s->ntokens == 0 || s->too_large)
 		return P_UNKNOWN;
 	word = phrase_deciding_token(s);
 	phrase = phrase_at(s, s->tokens + word);

@@ -191,6 +191,19 @@ load gate
 	assert_output "$(printf '%s reject too_large\n' 1 2 3 1 2 3)"
 }
 
+@test "so is a continuation or a self-stated file, whatever new memory holds" {
+	jq -nc '"a " * 500001, "end " * 50001, "section " * 1001 |
+		{statement: "theorem t : p := sorry", continuation: .},
+		{statement: "theorem t : p := by skip; sorry", continuation: .}' >listed
+	jq -c '{proof: .continuation}' listed >stated
+	run -0 outcomes < <(
+		export MALLOC_PERTURB_=165
+		lexgate listed
+		lexgate --self-stated stated
+	)
+	assert_output "$(printf '%s reject too_large\n' {1..6} {1..6})"
+}
+
 @test "random awkward text is read as Lean's own parser reads it" {
 	run -0 "$TOP/t/differential/run" lexgate 3000 7
 	assert_output --regexp '^3000 cases, .* 0 faults$'
